@@ -1,0 +1,1 @@
+"""Self-hosted biometric enrolment and verification, with one small neural network per user."""

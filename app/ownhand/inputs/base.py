@@ -1,0 +1,116 @@
+"""What every kind of input supplies: extract, fit, encode and draw."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+Floats: TypeAlias = NDArray[np.float32]
+
+Observation: TypeAlias = Floats
+"""What is kept of one submitted value. Its shape is the kind's own business."""
+
+Others: TypeAlias = Sequence[Sequence[Observation]]
+"""Other people's observations of one input: a list a person, oldest first, never empty."""
+
+Fault: TypeAlias = Literal["wrong_text", "too_short", "poor_quality", "no_timing", "automated"]
+
+
+@dataclass(frozen=True, slots=True)
+class Unusable:
+    """Why a value can't be judged or enrolled. `detail` is a sentence for the integrator and never quotes the value."""
+
+    reason: Fault
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    """Encoded rows for training one user's network."""
+
+    positives: Floats
+    negatives: Floats
+    strangers: Floats
+    """Kept out of training, to calibrate on."""
+    people: int
+    """How many real people stand behind `strangers`."""
+    shortcut: Floats
+    """Weights that make the best plain matcher of the encoded features. Training starts from them."""
+
+
+class Encoder(ABC):
+    """Turns observations into the input of one user's network. It is kept in the template."""
+
+    @abstractmethod
+    def encode(self, observations: Sequence[Observation]) -> Floats:
+        """Give one finite row of fixed length for each observation."""
+
+    def objection(self, observation: Observation) -> Unusable | None:
+        """Say why this user's network can't take the observation, such as a password of another length."""
+        return None
+
+    @abstractmethod
+    def state(self) -> dict[str, Any]:
+        """Give all that `restore` needs, as arrays, numbers, strings, lists and dicts."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, state: dict[str, Any]) -> Self:
+        """Rebuild an encoder that encodes exactly as the saved one did."""
+
+
+class Input(BaseModel, ABC):
+    """One input as a collection declares it. Each kind is a subclass with a literal `kind` field."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    kind: str
+    min_samples: int
+
+    encoder: ClassVar[type[Encoder]]
+    is_typing: ClassVar[bool] = False
+    is_heavy: ClassVar[bool] = False
+    """Extracting or encoding takes milliseconds or runs native code, so it is done in a worker process."""
+    population_limit: ClassVar[int] = 100
+    """How many other people one training reads, at most."""
+
+    @property
+    def window(self) -> int:
+        """How many of a user's latest observations are kept."""
+        return 200
+
+    def excerpt(self, observations: Sequence[Observation]) -> list[Observation]:
+        """Choose the bounded share of a user's observations that other users are trained against."""
+        return list(observations[-32:])
+
+    @abstractmethod
+    def value_type(self) -> Any:
+        """Give the type that pydantic checks a submitted value against, in strict mode."""
+
+    @abstractmethod
+    def extract(self, value: Any) -> Observation | Unusable:
+        """Turn a value of `value_type` into an observation. It never raises."""
+
+    def misfits(self, observations: Sequence[Observation]) -> dict[int, Unusable]:
+        """Find, by position, those of a user's observations that clearly don't belong with the rest."""
+        return {}
+
+    def samples_needed(self, observations: Sequence[Observation]) -> int:
+        """Count the samples still to come before a template can be trained."""
+        return max(0, self.min_samples - len(observations))
+
+    @abstractmethod
+    def fit(self, own: Sequence[Observation], others: Others, rng: np.random.Generator) -> tuple[Encoder, Examples]:
+        """Fit the user's encoder, and draw training examples through it. `own` is oldest first."""
+
+    @abstractmethod
+    def trace(self, observation: Observation) -> NDArray[Any]:
+        """Give a short row, of one length and type for this input, by which a copy is recognised."""
+
+    @abstractmethod
+    def is_copy(self, trace: NDArray[Any], earlier: NDArray[Any]) -> bool:
+        """Tell whether `trace` is a near copy of any row of `earlier`, which has at least one."""

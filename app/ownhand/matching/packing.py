@@ -1,0 +1,45 @@
+"""The bytes of everything stored: a label, a format version, and MessagePack with arrays. Never a pickle."""
+
+from typing import Any
+
+import msgpack
+import numpy as np
+
+FORMAT_VERSION = 1
+_ARRAY = 1
+_TYPES = frozenset({"<f2", "<f4", "<f8", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8", "|b1"})
+
+
+class FormatError(ValueError):
+    """The bytes aren't what was expected, or are of a format that this release doesn't know."""
+
+
+def pack(label: str, content: Any) -> bytes:
+    """Serialise dicts, lists, strings, numbers, bytes and arrays of numbers."""
+    return msgpack.packb([label, FORMAT_VERSION, content], default=_pack_array)
+
+
+def unpack(label: str, packed: bytes) -> Any:
+    """Reverse `pack`. Arrays come back read-only."""
+    try:
+        found, version, content = msgpack.unpackb(packed, ext_hook=_unpack_array)
+    except (ValueError, TypeError) as error:
+        raise FormatError(f"The {label} is damaged.") from error
+    if (found, version) != (label, FORMAT_VERSION):
+        raise FormatError(f"Expected a {label} of format {FORMAT_VERSION}.")
+    return content
+
+
+def _pack_array(value: object) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray) and value.dtype.str in _TYPES:
+        return msgpack.ExtType(_ARRAY, msgpack.packb([value.dtype.str, value.shape, value.tobytes()]))
+    raise TypeError(f"Can't store a {type(value).__name__}.")
+
+
+def _unpack_array(code: int, packed: bytes) -> Any:
+    dtype, shape, content = msgpack.unpackb(packed)
+    if code != _ARRAY or dtype not in _TYPES:
+        raise ValueError("Not an array of numbers.")
+    return np.ndarray(shape, dtype, content)
