@@ -1,0 +1,1 @@
+"""What every kind of typing shares: key events, signs that no person made them, and recognising a copy."""

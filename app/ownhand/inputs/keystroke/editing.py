@@ -1,0 +1,142 @@
+"""Plays key presses into a one-line field, to learn which press typed each character of the final text."""
+
+import unicodedata
+from dataclasses import dataclass
+from math import isnan, nan
+
+from ownhand.inputs.keys.events import Press, is_named
+
+UNKNOWN = ""
+"""The character of a key that the browser couldn't name."""
+UNNAMED_KEYS = frozenset({None, "", "Unidentified", "Process"})
+CHORD_MS = 1000
+"""A Control or Meta without a release applies to the next key, if that comes this soon."""
+_MOVES = frozenset({"ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End"})
+
+
+@dataclass(slots=True)
+class Stroke:
+    """One character in the field."""
+
+    char: str
+    down: float
+    hold: float
+    turn: int
+    """Rises by one from key to key, and by more across anything that broke the flow."""
+    repeat: bool = False
+    accented: bool = False
+    """It followed a dead key, after which some browsers report the bare letter."""
+
+
+@dataclass(slots=True)
+class _Modifier:
+    until: float = -float("inf")
+    once: bool = False
+
+    def press(self, press: Press) -> None:
+        if not press.repeat:
+            self.once = isnan(press.hold)
+            self.until = press.down + (CHORD_MS if self.once else press.hold)
+
+    def applies_to(self, press: Press) -> bool:
+        held = press.down < self.until
+        if self.once:
+            self.until = press.down
+        return held
+
+
+class Field:
+    """A text field with a caret and a selection."""
+
+    def __init__(self, presses: list[Press]) -> None:
+        self.strokes: list[Stroke] = []
+        self.pasted = False
+        self._caret = self._anchor = self._turn = 0
+        self._accent = False
+        self._command, self._alt, self._shift = _Modifier(), _Modifier(), _Modifier()
+        modifiers = {
+            "Control": self._command,
+            "Meta": self._command,
+            "Alt": self._alt,
+            "AltGraph": self._alt,
+            "Shift": self._shift,
+        }
+        for press in presses:
+            if press.key in modifiers:
+                modifiers[press.key].press(press)
+            else:
+                self._play(press)
+
+    def _play(self, press: Press) -> None:
+        # Windows reports AltGr as Control and Alt together, and that types a character.
+        alt = self._alt.applies_to(press)
+        command = self._command.applies_to(press) and not alt
+        shift = self._shift.applies_to(press)
+        key = press.key or UNKNOWN
+        if key in UNNAMED_KEYS:
+            self._type(UNKNOWN, press)
+        elif key == "Enter":
+            self._caret = self._anchor = len(self.strokes)
+            self._type("\n", press)
+        elif key == "Dead":
+            self._accent = True
+        elif key == "Paste" or (command and key in ("v", "V")) or (shift and key == "Insert"):
+            self.pasted = True
+            self._erase(self._anchor)
+        elif key in ("Backspace", "Delete"):
+            self._delete(-1 if key == "Backspace" else 1, by_word=command)
+        elif key in _MOVES:
+            self._move(key, by_word=command, selecting=shift)
+        elif command and key in ("a", "A"):
+            self._anchor, self._caret = 0, len(self.strokes)
+        elif command and key in ("x", "X"):
+            self._erase(self._anchor)
+        elif not command and not is_named(key):
+            for char in unicodedata.normalize("NFC", key):
+                self._type(char, press)
+                press = Press(key, press.down, nan, edited=True, repeat=press.repeat)
+
+    def _type(self, char: str, press: Press) -> None:
+        if self._anchor != self._caret:
+            self._erase(self._anchor)
+        if char and self._caret and (before := self.strokes[self._caret - 1]).char:
+            composed = unicodedata.normalize("NFC", before.char + char)
+            if len(composed) == 1:
+                before.char = composed
+                return
+        self._turn += 1 + press.edited
+        self.strokes.insert(self._caret, Stroke(char, press.down, press.hold, self._turn, press.repeat, self._accent))
+        self._caret = self._anchor = self._caret + 1
+        self._accent = False
+
+    def _delete(self, step: int, *, by_word: bool) -> None:
+        if self._accent:
+            self._accent = False
+            self._turn += 1
+        else:
+            self._erase(self._anchor if self._anchor != self._caret else self._beside(step, by_word))
+
+    def _erase(self, to: int) -> None:
+        start, end = sorted((self._caret, to))
+        del self.strokes[start:end]
+        self._caret = self._anchor = start
+        self._turn += 1
+
+    def _move(self, key: str, *, by_word: bool, selecting: bool) -> None:
+        step = -1 if key in ("ArrowLeft", "ArrowUp", "Home") else 1
+        if key not in ("ArrowLeft", "ArrowRight"):
+            self._caret = 0 if step < 0 else len(self.strokes)
+        elif self._anchor != self._caret and not selecting:
+            self._caret = (min if step < 0 else max)(self._anchor, self._caret)
+        else:
+            self._caret = self._beside(step, by_word)
+        if not selecting:
+            self._anchor = self._caret
+        self._turn += 1
+
+    def _beside(self, step: int, by_word: bool) -> int:
+        """Give the position one character, or one word, from the caret."""
+        at = min(max(self._caret + step, 0), len(self.strokes))
+        while by_word and 0 < at < len(self.strokes) and self.strokes[at - 1].char != " ":
+            at += step
+        return at

@@ -1,0 +1,112 @@
+"""Typing of a fixed text: a phrase that everyone shares, or each user's own."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from math import isnan, nan
+from statistics import median_low
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, field_validator
+
+from ownhand.inputs.base import Encoder, Examples, Input, Observation, Others, Unusable
+from ownhand.inputs.keys import replay
+from ownhand.inputs.keys.events import KeyEvent, KeyEvents
+from ownhand.inputs.keys.plausibility import implausible
+from ownhand.inputs.keystroke.alignment import align
+from ownhand.inputs.keystroke.rhythm import RhythmEncoder, fit_rhythm
+
+FEWEST_KEYS, MOST_KEYS = 4, 256
+PAUSE_MS, PAUSE_RATIO = 2000, 5
+"""A gap past both this time and this many of the sample's median gaps is an interruption, not a slow typist."""
+LONGEST_GAP_MS = 30_000
+MOST_MISSING = 0.4
+"""The share of timings that may be missing. More spares the owner a retry, but leaves less to judge by."""
+
+TOO_SHORT = Unusable("too_short", f"A text needs at least {FEWEST_KEYS} characters to have a rhythm.")
+TOO_LONG = Unusable("wrong_text", f"The text is over {MOST_KEYS} characters. Use a `free_text` input for long texts.")
+TOO_BROKEN = Unusable("poor_quality", "Corrections, pauses or lost releases spoil too many timings. Ask to type again.")
+
+
+class KeystrokeInput(Input):
+    """The rhythm of one text: `phrase` if everyone types the same, else each user's own, such as a password."""
+
+    kind: Literal["keystroke"] = "keystroke"
+    phrase: Annotated[str, Field(min_length=FEWEST_KEYS, max_length=MOST_KEYS)] | None = None
+    min_samples: Annotated[int, Field(ge=2, le=200)] = 5
+
+    encoder: ClassVar[type[Encoder]] = RhythmEncoder
+    is_typing: ClassVar[bool] = True
+
+    @field_validator("phrase")
+    @classmethod
+    def _typeable(cls, phrase: str | None) -> str | None:
+        if phrase is None:
+            return None
+        if any(unicodedata.category(char) in ("Cc", "Cs") for char in phrase.replace("\n", "")):
+            raise ValueError("A phrase can hold no control character but \\n, which is Enter")
+        phrase = unicodedata.normalize("NFC", phrase)
+        if not FEWEST_KEYS <= len(phrase) <= MOST_KEYS or not phrase.strip():
+            raise ValueError(f"A phrase needs {FEWEST_KEYS} to {MOST_KEYS} characters, not all of them blank")
+        return phrase
+
+    @cached_property
+    def _keys(self) -> list[str] | None:
+        return ["Enter" if char == "\n" else char for char in self.phrase] if self.phrase else None
+
+    def value_type(self) -> Any:
+        return KeyEvents
+
+    def extract(self, value: list[KeyEvent]) -> Observation | Unusable:
+        """Give a row a character: its hold, and the time since the one before went down. In ms, NaN if unknown."""
+        timings = align(value, self.phrase, self._keys)
+        if isinstance(timings, Unusable):
+            return timings
+        holds, gaps = timings
+        if fault := implausible(holds, gaps):
+            return fault
+        if not FEWEST_KEYS <= len(holds) <= MOST_KEYS:
+            return TOO_SHORT if len(holds) < FEWEST_KEYS else TOO_LONG
+        if max(0, *gaps) > PAUSE_MS:  # A NaN never wins against the leading zero.
+            gaps = _without_pauses(gaps)
+        both = holds + gaps
+        if sum(map(isnan, both)) - 1 > MOST_MISSING * (len(both) - 1):
+            return TOO_BROKEN
+        return np.array(both, np.float32).reshape(2, -1).T.copy()
+
+    def misfits(self, observations: Sequence[Observation]) -> dict[int, Unusable]:
+        """Find typings of another length than the user's usual one, once enough agree for there to be no doubt."""
+        usual, count = _usual_length(observations)
+        if count < self.min_samples:
+            return {}
+        misfit = Unusable("wrong_text", "It isn't as long as the user's other samples. After a change of text, reset.")
+        return {at: misfit for at, observation in enumerate(observations) if len(observation) != usual}
+
+    def samples_needed(self, observations: Sequence[Observation]) -> int:
+        return max(0, self.min_samples - _usual_length(observations)[1])
+
+    def fit(self, own: Sequence[Observation], others: Others, rng: np.random.Generator) -> tuple[Encoder, Examples]:
+        usual, _ = _usual_length(own)
+        return fit_rhythm(
+            [typing for typing in own if len(typing) == usual], others, rng, shared_text=bool(self.phrase)
+        )
+
+    def trace(self, observation: Observation) -> NDArray[Any]:
+        return replay.trace_of(observation.ravel())
+
+    def is_copy(self, trace: NDArray[Any], earlier: NDArray[Any]) -> bool:
+        return replay.is_copy(trace, earlier)
+
+
+def _without_pauses(gaps: list[float]) -> list[float]:
+    usual = median_low(gap for gap in gaps if not isnan(gap))
+    longest = min(max(PAUSE_MS, PAUSE_RATIO * usual), LONGEST_GAP_MS)
+    return [gap if gap <= longest else nan for gap in gaps]
+
+
+def _usual_length(observations: Sequence[Observation]) -> tuple[int, int]:
+    """Give the commonest length, the oldest of equals, and how many have it."""
+    return Counter(map(len, observations)).most_common(1)[0] if observations else (0, 0)
