@@ -1,0 +1,119 @@
+"""The bounded window of observations that a template is trained on."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from ownhand.inputs.base import Input, Observation, Unusable
+from ownhand.matching.packing import pack, unpack
+
+Observations: TypeAlias = dict[str, list[Observation]]
+"""By input name, oldest first."""
+
+Extracted: TypeAlias = Mapping[str, Observation | Unusable]
+"""One sample, by input name."""
+
+# How many observations are recognised when sent again, long after they left the window. Each costs 8 bytes.
+REMEMBERED = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Intake:
+    """What became of the samples offered. One that the window has seen before is neither added nor skipped."""
+
+    added: int
+    skipped: dict[int, Unusable]
+
+
+@dataclass(slots=True)
+class Window:
+    observations: Observations = field(default_factory=dict)
+    seen: list[int] = field(default_factory=list)
+
+    def add(self, inputs: Mapping[str, Input], samples: Sequence[Extracted]) -> Intake:
+        """Take in the new and usable samples, oldest first. A fault in one input skips the whole sample."""
+        skipped: dict[int, Unusable] = {}
+        fresh: dict[int, dict[str, Observation]] = {}
+        digests: dict[int, int] = {}
+        seen = set(self.seen)
+        for index, sample in enumerate(samples):
+            usable = whole(sample)
+            if isinstance(usable, Unusable):
+                skipped[index] = usable
+                continue
+            for name, observation in usable.items():
+                if (digest := _digest(name, observation)) not in seen:
+                    seen.add(digest)
+                    digests[digest] = index
+                    fresh.setdefault(index, {})[name] = observation
+
+        for name, kind in inputs.items():
+            skipped |= self._sift(name, kind, {i: sample[name] for i, sample in fresh.items() if name in sample})
+        kept = [sample for index, sample in fresh.items() if index not in skipped]
+        for name, kind in inputs.items():
+            if new := [sample[name] for sample in kept if name in sample]:
+                self.observations[name] = (self.observations.get(name, []) + new)[-kind.window :]
+        self.seen = (self.seen + [digest for digest, index in digests.items() if index not in skipped])[-REMEMBERED:]
+        return Intake(len(kept), dict(sorted(skipped.items())))
+
+    def _sift(self, name: str, kind: Input, offered: dict[int, Observation]) -> dict[int, Unusable]:
+        """Drop held observations that turn out not to belong, and name the offered ones that don't."""
+        if not offered:
+            return {}
+        held = self.observations.get(name, [])
+        indices = list(offered)[-2 * kind.window :]  # earlier ones would leave the window at once
+        misfits = kind.misfits(held + [offered[index] for index in indices])
+        if held:
+            self.observations[name] = [one for position, one in enumerate(held) if position not in misfits]
+        return {indices[position - len(held)]: why for position, why in misfits.items() if position >= len(held)}
+
+    def samples_needed(self, inputs: Mapping[str, Input]) -> int:
+        return max(kind.samples_needed(self.observations.get(name, [])) for name, kind in inputs.items())
+
+    def excerpt(self, inputs: Mapping[str, Input]) -> Observations:
+        """Give the share of the window that other users' templates are trained against."""
+        return {name: inputs[name].excerpt(held) for name, held in self.observations.items() if held}
+
+    def to_bytes(self) -> bytes:
+        return pack("window", {"observations": _stacked(self.observations), "seen": np.array(self.seen, "<i8")})
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> Self:
+        content = unpack("window", packed)
+        return cls(_listed(content["observations"]), content["seen"].tolist())
+
+
+def whole(sample: Extracted) -> dict[str, Observation] | Unusable:
+    """Give the sample's observations if all are usable, else its gravest fault."""
+    usable = {name: value for name, value in sample.items() if not isinstance(value, Unusable)}
+    if len(usable) == len(sample):
+        return usable
+    faults = [value for value in sample.values() if isinstance(value, Unusable)]
+    return max(faults, key=lambda fault: (fault.reason == "automated", fault.reason == "no_timing"))
+
+
+def pack_observations(observations: Observations) -> bytes:
+    return pack("observations", _stacked(observations))
+
+
+def unpack_observations(packed: bytes) -> Observations:
+    return _listed(unpack("observations", packed))
+
+
+def _stacked(observations: Observations) -> dict[str, Any]:
+    """One array reads back many times faster than a list of small ones."""
+    return {
+        name: np.array(held) if len({one.shape for one in held}) == 1 else held for name, held in observations.items()
+    }
+
+
+def _listed(stacked: dict[str, Any]) -> Observations:
+    return {name: list(held) for name, held in stacked.items()}
+
+
+def _digest(name: str, observation: Observation) -> int:
+    digest = hashlib.blake2b(name.encode() + observation.tobytes(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
