@@ -83,6 +83,11 @@ class Input(BaseModel, ABC):
         """How many of a user's latest observations are kept."""
         return 200
 
+    @property
+    def width(self) -> int:
+        """About how long an encoded row is, to foresee what a network costs."""
+        return 256
+
     def excerpt(self, observations: Sequence[Observation]) -> list[Observation]:
         """Choose the bounded share of a user's observations that other users are trained against."""
         return list(observations[-32:])

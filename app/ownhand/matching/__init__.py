@@ -1,0 +1,1 @@
+"""Training, calibrating, storing and scoring one user's template."""

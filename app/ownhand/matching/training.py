@@ -1,0 +1,83 @@
+"""Training one user's template, from observations to calibrated weights."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ownhand.inputs.base import Examples, Input, Observation
+from ownhand.matching.calibration import fit_curve
+from ownhand.matching.fusion import fuse
+from ownhand.matching.settings import NetworkSettings
+from ownhand.matching.template import Template
+from ownhand.network.learning import Schedule, TrainingError, learn
+from ownhand.network.model import Network
+
+__all__ = ["TrainingError", "population_limit", "train_template"]
+
+# The widest gap, in log-odds, that the plain matcher may start with between the user and others.
+_WIDEST_GAP = 20.0
+
+
+def population_limit(inputs: Mapping[str, Input]) -> int:
+    """How many other people one training reads, at most."""
+    return max(spec.population_limit for spec in inputs.values())
+
+
+def train_template(
+    inputs: Mapping[str, Input],
+    own: Mapping[str, Sequence[Observation]],
+    others: Sequence[Mapping[str, Sequence[Observation]]],
+    network: NetworkSettings,
+) -> Template:
+    """Train on the user's observations, oldest first, against an excerpt of each other person's."""
+    rng = np.random.default_rng(network.seed)
+    encoders, parts = {}, []
+    for name, spec in sorted(inputs.items()):
+        population = [person[name] for person in others if len(person.get(name, ()))]
+        encoders[name], part = spec.fit(own[name], population[: spec.population_limit], rng)
+        parts.append(_in_log_odds(part))
+    examples = fuse(parts, rng)
+    trained = _as_stored(_train_network(examples, network, rng))
+    outputs = trained.weighted_sum(examples.strangers)
+    if not np.isfinite(outputs).all():
+        raise TrainingError("Training gave weights too large to store. Try a lower learning rate.")
+    kinds = {name: inputs[name].kind for name in encoders}
+    return Template(kinds, encoders, trained, fit_curve(outputs, examples.people), examples.people)
+
+
+def _in_log_odds(examples: Examples) -> Examples:
+    """Scale the plain matcher as if its scores were Gaussian, so that joined inputs add up as evidence does."""
+    own, other = examples.positives @ examples.shortcut, examples.negatives @ examples.shortcut
+    gap = abs(own.mean() - other.mean())
+    variance = max((own.var() + other.var()) / 2, gap * gap / _WIDEST_GAP)
+    return replace(examples, shortcut=examples.shortcut * (gap / variance if variance else 1))
+
+
+def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random.Generator) -> Network:
+    """Start as the plain matcher, with hidden neurons that don't yet count, and let training improve on that."""
+    centre = (examples.positives.mean(axis=0) + examples.negatives.mean(axis=0)) / 2  # centred inputs learn faster
+    shape = [len(centre), *settings.hidden, 1]
+
+    def start() -> Network:
+        network = Network.random(shape, settings.activation, rng, shortcut=bool(settings.hidden))
+        if network.shortcut is None:
+            network.layers[-1].weights[:, 0] = examples.shortcut
+        else:
+            network.layers[-1].weights[:] = 0
+            network.shortcut[:] = examples.shortcut
+        return network
+
+    schedule = Schedule(**settings.model_dump(exclude={"hidden", "activation", "seed"}))
+    network = learn(start, examples.positives - centre, examples.negatives - centre, schedule, rng)
+    network.layers[0].biases[:] -= centre @ network.layers[0].weights
+    if network.shortcut is not None:
+        network.layers[-1].biases[:] -= centre @ network.shortcut
+    return network
+
+
+def _as_stored(network: Network) -> Network:
+    """Round the weights now, so that the curve is fitted to the very network that will serve."""
+    if np.abs(network.parameters).max() > np.finfo(np.float16).max:
+        raise TrainingError("Training gave weights too large to store. Try a lower learning rate.")
+    return network.with_parameters(network.parameters.astype(np.float16).astype(np.float64))

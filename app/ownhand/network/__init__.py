@@ -1,0 +1,1 @@
+"""The perceptron and the multilayer perceptron, in NumPy."""
