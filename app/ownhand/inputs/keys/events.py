@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 MAX_EVENTS = 2000
 LONGEST_HOLD_MS = 2000
 """A key down for longer was leant on, or its release was paired with the wrong press."""
+LONGEST_GAP_MS = 30_000
 REPEAT_DELAY_MS, REPEAT_STEP_MS = 200, 50
 """Auto-repeat starts later than the first and runs faster than the second. A double letter lies between them."""
 

@@ -1,6 +1,6 @@
 """Timings that no fingers made: those of a paste, a phone's keyboard or a script."""
 
-from math import log
+from math import hypot, inf, sqrt
 
 import numpy as np
 
@@ -9,15 +9,13 @@ from ownhand.inputs.base import Unusable
 SHORTEST_HOLD_MS = 10
 """Software sends press and release together. A finger can't, short of brushing a key."""
 STEADY_MS = 4.5
-"""The largest standard deviation that can be a constant plus jitter. Higher would reach the steadiest typists."""
-FINEST_MS = 0.5
-"""Browsers round times to about a millisecond, so a smaller deviation proves no more than this one."""
-HUMAN_HOLD_MS, HUMAN_GAP_MS = 8, 40
-"""Standard deviations of a very even typist, whom a script must clearly outdo."""
-CERTAINTY = 11.5
-"""The log of the odds against such a typist being this steady. Lower catches shorter scripts, and more people."""
-FEWEST_EVEN_HOLDS = 10
-"""Some keyboards report a whole short password with nearly one hold, so fewer prove a script only if exactly equal."""
+"""The largest standard deviation that can be a constant plus jitter."""
+STEADY_HOLDS_MS = 2
+"""The same where holds alone give a script away. On some keyboards a person's holds deviate by only 3 ms."""
+FEWEST_GAPS = 5
+"""Fewer gaps can be even by chance."""
+FEWEST_HOLDS, FEWEST_EQUAL_HOLDS = 10, 6
+"""Some keyboards report a whole short password with nearly one hold, but seldom with exactly one."""
 SHORTEST_TICK_MS = 14
 """A clock or keyboard that steps by this much can make all of a person's holds equal."""
 OFF_TICK = 0.13
@@ -40,28 +38,27 @@ def implausible(holds: list[float], gaps: list[float]) -> Unusable | None:
     if 2 * len(real) <= len(holds):
         return NO_TIMING
     steps = [gap for gap in gaps if gap >= 0]
-    even_holds, even_gaps = _steadiness(real, HUMAN_HOLD_MS), _steadiness(steps, HUMAN_GAP_MS)
-    if even_gaps:
-        return AUTOMATED if even_holds or even_gaps >= CERTAINTY else None
-    return AUTOMATED if even_holds >= CERTAINTY and not _evened_by_hardware(real, steps) else None
+    hold_spread = _deviation(real)
+    if _deviation(steps) <= STEADY_MS and (len(steps) >= FEWEST_GAPS or hold_spread <= STEADY_MS):
+        return AUTOMATED
+    if hold_spread > STEADY_HOLDS_MS:
+        return None
+    enough = FEWEST_EQUAL_HOLDS if max(real) - min(real) < 0.5 else FEWEST_HOLDS
+    return AUTOMATED if len(real) >= enough and not _on_one_clock(sum(real) / len(real), steps) else None
 
 
-def _steadiness(timings: list[float], human: float) -> float:
-    """Give the log of the odds against a person being so steady, or 0 if the timings vary as a person's might."""
+def _deviation(timings: list[float]) -> float:
+    """Give the standard deviation without the few events that a busy machine delays, or infinity if it is far off."""
     ordered = sorted(timings)
-    kept = ordered[len(ordered) // 16 : len(ordered) - len(ordered) // 10]  # A busy machine delays a few events.
-    if len(kept) < 3 or not kept[-1] - kept[0] <= 6 * STEADY_MS:
-        return 0
-    mean = sum([timing - kept[0] for timing in kept]) / len(kept)
-    deviation = (sum([(timing - kept[0] - mean) ** 2 for timing in kept]) / (len(kept) - 1)) ** 0.5
-    return (len(kept) - 1) * log(human / max(deviation, FINEST_MS)) if deviation <= STEADY_MS else 0
+    kept = ordered[len(ordered) // 16 : len(ordered) - len(ordered) // 10]
+    if len(kept) < 3 or not kept[-1] - kept[0] <= 5 * STEADY_MS:
+        return inf
+    mean = sum([timing / len(kept) for timing in kept])
+    return hypot(*[timing - mean for timing in kept]) / sqrt(len(kept) - 1)
 
 
-def _evened_by_hardware(holds: list[float], gaps: list[float]) -> bool:
-    """Tell whether a keyboard or a coarse clock may explain even holds. A clock leaves the gaps on its ticks too."""
-    if len(holds) < FEWEST_EVEN_HOLDS and max(holds) - min(holds) > FINEST_MS:
-        return True
-    hold = sum(holds) / len(holds)
+def _on_one_clock(hold: float, gaps: list[float]) -> bool:
+    """Tell whether a coarse clock explains equal holds: then the gaps are whole numbers of its ticks too."""
     short = [gap for gap in gaps if gap < 8 * hold]  # The tick isn't known well enough to count further.
     if not short:
         return False

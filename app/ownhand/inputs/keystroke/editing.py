@@ -104,6 +104,8 @@ class Field:
             if len(composed) == 1:
                 before.char = composed
                 return
+        if press.repeat and self._caret:
+            self.strokes[self._caret - 1].hold = nan  # Leaning on a key isn't rhythm.
         self._turn += 1 + press.edited
         self.strokes.insert(self._caret, Stroke(char, press.down, press.hold, self._turn, press.repeat, self._accent))
         self._caret = self._anchor = self._caret + 1

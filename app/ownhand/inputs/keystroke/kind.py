@@ -14,7 +14,7 @@ from pydantic import Field, field_validator
 
 from ownhand.inputs.base import Encoder, Examples, Input, Observation, Others, Unusable
 from ownhand.inputs.keys import replay
-from ownhand.inputs.keys.events import KeyEvent, KeyEvents
+from ownhand.inputs.keys.events import LONGEST_GAP_MS, KeyEvent, KeyEvents
 from ownhand.inputs.keys.plausibility import implausible
 from ownhand.inputs.keystroke.alignment import align
 from ownhand.inputs.keystroke.rhythm import RhythmEncoder, fit_rhythm
@@ -22,7 +22,6 @@ from ownhand.inputs.keystroke.rhythm import RhythmEncoder, fit_rhythm
 FEWEST_KEYS, MOST_KEYS = 4, 256
 PAUSE_MS, PAUSE_RATIO = 2000, 5
 """A gap past both this time and this many of the sample's median gaps is an interruption, not a slow typist."""
-LONGEST_GAP_MS = 30_000
 MOST_MISSING = 0.4
 """The share of timings that may be missing. More spares the owner a retry, but leaves less to judge by."""
 

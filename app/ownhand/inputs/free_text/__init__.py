@@ -1,0 +1,5 @@
+"""Typing of any text."""
+
+from ownhand.inputs.free_text.kind import FreeTextInput
+
+__all__ = ["FreeTextInput"]

@@ -1,0 +1,33 @@
+"""Keys reduced to zones of the keyboard, which is all that the habits of a free text are told about them."""
+
+import numpy as np
+
+from ownhand.inputs.keys.events import is_named
+
+_LEFT = ("1!qaz", "2@wsx", "3#edc", "4$rfv", "5%tgb")
+_RIGHT = ("6^yhn", "7&ujm", "8*ik,<", "9(ol", "0)p.>;:/?'\"-_")
+ZONES = len(_LEFT) + len(_RIGHT)
+SPACE, OTHER, SHIFT, CAPS_LOCK, BACKSPACE, COMMAND = range(ZONES, ZONES + 6)
+"""Zones up to OTHER type a character."""
+
+_ZONE_OF = {key: zone for zone, keys in enumerate(_LEFT + _RIGHT) for key in keys} | {
+    " ": SPACE,
+    "shift": SHIFT,
+    "capslock": CAPS_LOCK,
+    "backspace": BACKSPACE,
+    "process": OTHER,
+}
+
+LEFT_HAND, RIGHT_HAND, THUMB, UNKNOWN_HAND = range(4)
+HANDS = np.array([LEFT_HAND] * len(_LEFT) + [RIGHT_HAND] * len(_RIGHT) + [THUMB] + [UNKNOWN_HAND] * 5)
+"""By zone."""
+
+
+def zone_of(key: str | None) -> int:
+    """Place a key as on a QWERTY keyboard. Letters of other scripts get a zone that is arbitrary but always theirs."""
+    if not key:
+        return OTHER
+    lower = key.lower()
+    if lower in _ZONE_OF:
+        return _ZONE_OF[lower]
+    return COMMAND if is_named(key) else ord(lower[0]) % ZONES
