@@ -1,0 +1,80 @@
+"""`ownhand evaluate`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ownhand.cli.reading import reads_data
+from ownhand.evaluation.options import ReadOptions
+
+
+@reads_data
+def evaluate(
+    file: Annotated[Path, typer.Argument(help="A table of labelled samples, or a folder of prints.")],
+    reading: ReadOptions,
+    enrol: Annotated[
+        int | None, typer.Option("--enrol", "--enroll", min=1, metavar="N", help="Enrol each user's first N samples.")
+    ] = None,
+    target_fmr: Annotated[
+        float | None, typer.Option(metavar="RATE", help="The share of strangers that you could let in, such as 0.01.")
+    ] = None,
+    compare: Annotated[bool, typer.Option("--compare", help="Also rank network shapes and activations.")] = False,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides who plays the strangers.")] = 0,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to write the HTML report.", show_default="NAME-report.html"),
+    ] = None,
+    no_report: Annotated[bool, typer.Option("--no-report", help="Write no report, which is quicker.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object. Rates are fractions.")] = False,
+) -> None:
+    """Find out whether this will work on your data, and with what threshold. Needs no server."""
+    import json
+    from functools import partial
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from ownhand.evaluation import study
+    from ownhand.evaluation.readers import read_dataset
+    from ownhand.evaluation.terminal import print_findings, printable
+
+    if target_fmr is not None and not 0 < target_fmr < 1:
+        raise typer.BadParameter("It is a fraction between 0 and 1: 0.01 means 1%.", param_hint="--target-fmr")
+    name = os.fsencode(file.resolve().name).decode(errors="replace")
+    report = None if no_report else _writable(report or Path(f"{name.split('.')[0]}-report.html"), file)
+    if report:
+        from ownhand.evaluation.report import render_report  # now, so that a missing extra is told before the wait
+
+    errors = Console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bars:
+        loading = bars.add_task("Reading", total=None)
+        dataset = read_dataset(file, reading)
+        bars.remove_task(loading)
+        plan = study.Plan(enrol, target_fmr, seed, curve=report is not None, compare=compare)
+        findings = study.evaluate(
+            dataset, name, plan, lambda task, steps: partial(bars.advance, bars.add_task(task, total=steps))
+        )
+
+    if report:
+        report.write_text(render_report(findings), "utf-8", errors="replace")
+        errors.print(printable(f"Wrote the report to {report}"), markup=False, highlight=False, soft_wrap=True)
+    if as_json:
+        print(json.dumps(findings.to_json() | {"report": report and str(report)}, indent=2, allow_nan=False))
+    else:
+        print_findings(findings, Console())
+
+
+def _writable(report: Path, data: Path) -> Path:
+    if report.resolve() == data.resolve():
+        raise typer.BadParameter("That is the data itself.", param_hint="--report")
+    if (
+        report.is_dir()
+        or not report.parent.is_dir()
+        or not os.access(report if report.exists() else report.parent, os.W_OK)
+    ):
+        raise typer.BadParameter(
+            f"Can't write {report}. Name another file, or pass --no-report.", param_hint="--report"
+        )
+    return report

@@ -1,0 +1,19 @@
+"""Packages that a plain install leaves out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ownhand.errors import OwnhandError
+
+
+class MissingExtra(OwnhandError):
+    """An optional package is needed. The message says how to install it."""
+
+
+@contextmanager
+def data_extra(purpose: str) -> Iterator[None]:
+    """Wrap imports from the `data` extra."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtra(f"{purpose} needs {error.name}. Install it with: pip install 'ownhand[data]'") from error

@@ -1,0 +1,1 @@
+"""The service's matcher, and the simple ones that it is measured against."""

@@ -1,0 +1,77 @@
+"""NIST's fingerprint matcher, Bozorth3, on the minutiae that its own extractor finds."""
+
+import io
+import struct
+from base64 import b64decode
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import nbis  # type: ignore[import-untyped]
+import numpy as np
+from PIL import Image
+
+from ownhand.evaluation.bench import Account, Matcher, Scorer
+from ownhand.evaluation.dataset import Entry, Value
+from ownhand.evaluation.metrics import UNSCORED, Scores
+from ownhand.inputs.fingerprint.images import read_image
+from ownhand.inputs.fingerprint.minutiae import split
+from ownhand.inputs.fingerprint.records import read_record
+
+SMALLEST_SIDE = 64
+"""Pixels. The extractor's native code isn't safe on an image smaller than a few of its blocks."""
+
+
+class Bozorth3(Matcher):
+    """Scores a print by its best match among the enrolled ones."""
+
+    name = "Bozorth3"
+
+    def __init__(self, name: str) -> None:
+        self._input = name
+        self._nbis = nbis.new_nbis_extractor(
+            nbis.NbisExtractorSettings(
+                min_quality=0.0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None
+            )
+        )
+        self._minutiae = cache(self._read)
+        self._compare = cache(lambda probe, reference: probe.compare(reference))
+
+    def enrol(self, account: Account) -> Scorer | None:
+        references = [minutiae for entry in account.entries if (minutiae := self._of(entry))]
+
+        def score(entries: Sequence[Entry]) -> Scores:
+            probes = map(self._of, entries)
+            return np.array(
+                [max(self._compare(probe, other) for other in references) if probe else UNSCORED for probe in probes],
+                float,
+            )
+
+        return score if references else None
+
+    def _of(self, entry: Entry) -> Any:
+        return self._minutiae(entry.values[self._input]) if self._input in entry.values else None
+
+    def _read(self, make: Value) -> Any:
+        value = make()
+        try:
+            if "record" in value:
+                return self._nbis.load_iso_19794_2_2005(_binding_record(b64decode(value["record"])))
+            grey = read_image(b64decode(value["image"]), value.get("dpi"))
+            if min(grey.shape) < SMALLEST_SIDE:
+                return None
+            file = io.BytesIO()
+            Image.fromarray((255 * grey).round().astype(np.uint8)).save(file, "PNG", compress_level=0)
+            return self._nbis.extract_minutiae(file.getvalue())
+        except (ValueError, TypeError, nbis.NbisError):
+            return None
+
+
+def _binding_record(record: bytes) -> bytes:
+    """Rewrite a record in the binding's dialect of ISO 19794-2, whose header is two bytes short."""
+    places, directions = split(read_record(record))
+    x, y = (np.clip(np.round(along - along.min()), 0, 0x3FFF).astype(int) for along in (places.real, -places.imag))
+    angles = np.round(np.angle(directions) * 128 / np.pi).astype(int) % 256
+    ridge_ending, quality = 0x4000, 60
+    body = b"".join(struct.pack(">HHBB", ridge_ending | a, b, c, quality) for a, b, c in zip(x, y, angles, strict=True))
+    return struct.pack(">8sI2xHH7xB", b"FMR\0 20\0", 26 + len(body), x.max() + 1, y.max() + 1, len(x)) + body

@@ -1,0 +1,67 @@
+"""The matcher that serves: a trained network for each user."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ownhand.evaluation.bench import Account, Bench, Matcher, Scorer
+from ownhand.evaluation.dataset import Entry
+from ownhand.evaluation.metrics import UNSCORED, Scores
+from ownhand.inputs.base import Unusable
+from ownhand.matching.settings import NetworkChoice, choose_network
+from ownhand.matching.template import Template
+from ownhand.matching.training import TrainingError, train_template
+from ownhand.matching.window import whole
+
+
+class NetworkMatcher(Matcher):
+    name = "ownhand"
+
+    def __init__(self, bench: Bench, choice: NetworkChoice | None = None) -> None:
+        self._bench = bench
+        self._weakest: Template | None = None
+        self.network = choose_network(bench.inputs, choice)
+        self.not_enrolled = 0
+        self.faults = Counter[str]()
+        """Why attempts couldn't be judged."""
+
+    def calibrated(self, target_fmr: float) -> bool:
+        """Tell whether every template so far had enough other people behind it for this target."""
+        return self._weakest is not None and self._weakest.calibrated(target_fmr)
+
+    def enrol(self, account: Account) -> Scorer | None:
+        if (template := self._train(account)) is None:
+            self.not_enrolled += 1
+            samples = (whole(self._bench.extract(entry)) for entry in account.entries)
+            self.faults.update(sample.detail for sample in samples if isinstance(sample, Unusable))
+            return None
+        if self._weakest is None or template.people < self._weakest.people:
+            self._weakest = template
+        return partial(self._score, template)
+
+    def _train(self, account: Account) -> Template | None:
+        if account.window.samples_needed(self._bench.inputs):
+            return None
+        try:
+            return train_template(self._bench.inputs, account.window.observations, account.others, self.network)
+        except TrainingError as error:
+            self.faults[str(error)] += 1
+            return None
+
+    def _score(self, template: Template, entries: Sequence[Entry]) -> Scores:
+        usable = {}
+        for position, entry in enumerate(entries):
+            sample = whole(self._bench.extract(entry))
+            if isinstance(sample, Unusable):
+                self.faults[sample.detail] += 1
+            elif sample.keys() != self._bench.inputs.keys():
+                self.faults["The sample lacks one of the inputs."] += 1
+            elif objection := template.objection(sample):
+                self.faults[objection.detail] += 1
+            else:
+                usable[position] = sample
+        scores = np.full(len(entries), UNSCORED)
+        scores[list(usable)] = template.score(list(usable.values()))
+        return scores

@@ -1,0 +1,114 @@
+"""One typing a row, in CMU's layout: `H.` columns for holds, and `DD.` or `UD.` for the gaps between keys."""
+
+import re
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownhand.evaluation.dataset import DataError, Dataset
+from ownhand.evaluation.options import ReadOptions
+from ownhand.evaluation.readers.keys import browser_key, final_text
+from ownhand.evaluation.readers.labels import Rows
+from ownhand.evaluation.readers.table import Table
+from ownhand.evaluation.readers.typings import key_events, shared_phrase
+from ownhand.evaluation.readers.units import to_milliseconds
+
+HOLD, DOWN_DOWN, UP_DOWN = "h|ht|hold|dwell", "dd|pp", "ud|rp"
+LONGEST_MS, LONGEST_MS_A_KEY = 60_000, 2_000
+"""A typing that lasts longer than both was interrupted, or its clock jumped."""
+
+
+def fits(table: Table) -> bool:
+    return bool(_columns(table, HOLD) and (_columns(table, DOWN_DOWN) or _columns(table, UP_DOWN)))
+
+
+def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
+    table = rows.table
+    keys, down_down, up_down = (_columns(table, prefix) for prefix in (HOLD, DOWN_DOWN, UP_DOWN))
+    complete = [gaps for gaps in (down_down, up_down) if len(gaps) == len(keys) - 1]
+    if not complete:
+        raise DataError(
+            f"There are {len(keys)} hold columns, so there should be {len(keys) - 1} DD or UD columns, not "
+            f"{len(down_down or up_down)}. To read the columns as a plain vector, pass --features."
+        )
+    hold_columns, gap_columns = _in_typing_order(keys, complete[0])
+    columns = hold_columns + gap_columns
+    numbers = table.numbers(columns)
+    table.used.update(down_down, up_down)
+    dataset.notes.append(f"Read one typing a row, of {len(keys)} keys.")
+    numbers *= to_milliseconds(numbers[:, : len(keys)], options, dataset)
+    holds, gaps = numbers[:, : len(keys)], numbers[:, len(keys) :]
+    if complete[0] is up_down:
+        gaps = gaps + holds[:, :-1]
+    dataset.inputs["typing"] = _definition([keys[column] for column in hold_columns], options, dataset)
+
+    longest = max(LONGEST_MS, LONGEST_MS_A_KEY * len(keys))
+    for row, line in enumerate(table.lines):
+        if np.isnan(numbers[row]).any():
+            dataset.skip(line, table.not_a_number(columns, numbers[row]))
+        elif holds[row].min() <= 0:
+            dataset.skip(line, "a key is released before it is pressed, or at the same time")
+        elif gaps[row].min() < 0:
+            dataset.skip(line, "a key is pressed before the one that it follows")
+        elif gaps[row].sum() >= longest:
+            dataset.skip(line, f"the typing lasts {longest // 1000} seconds or more")
+        else:
+            dataset.add(rows.entry(row, {"typing": partial(_events, holds[row], gaps[row])}))
+
+
+def _events(holds: NDArray[np.float64], gaps: NDArray[np.float64]) -> list[dict[str, object]]:
+    downs = np.concatenate([[0], gaps.cumsum()])
+    return key_events(downs, downs + holds)
+
+
+def _columns(table: Table, prefix: str) -> dict[int, str]:
+    """Give what follows the prefix, for each column that has it."""
+    pattern = re.compile(rf"(?:{prefix})(?:[._ -]|(?=\d))(.+?)(?: ?\(\w+\))?", re.IGNORECASE)
+    return {column: match[1] for column in table.free() if (match := pattern.fullmatch(table.header[column]))}
+
+
+def _in_typing_order(keys: dict[int, str], gaps: dict[int, str]) -> tuple[list[int], list[int]]:
+    """Follow the gaps' names from key to key. Where they can't settle the order, it is the file's."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"[._ -]", "", name.casefold())
+
+    gap_named = {bare(name): column for column, name in gaps.items()}
+    joins = {(a, b): gap_named[name] for a in keys for b in keys if (name := bare(keys[a] + keys[b])) in gap_named}
+    following = dict(joins.keys())
+    order = list(keys.keys() - following.values())
+    if len(joins) == len(gaps) and len(order) == 1:
+        while order[-1] in following and len(order) < len(keys):
+            order.append(following[order[-1]])
+        if len(set(order)) == len(keys):
+            return order, [joins[pair] for pair in pairwise(order)]
+    in_file = [bare(a + b) for a, b in pairwise(keys.values())]
+    if in_file != [bare(name) for name in gaps.values()] and 2 * len(gap_named.keys() & in_file) < len(joins) // 2:
+        raise DataError("The timing columns' names don't give the order of the keys. Put them in typing order.")
+    return list(keys), list(gaps)
+
+
+def _definition(names: list[str], options: ReadOptions, dataset: Dataset) -> dict[str, object]:
+    if options.text == "free":
+        raise DataError("--text free needs the keys that were typed: give one key event a row.")
+    if options.text == "own":
+        return {"kind": "keystroke"}
+    return shared_phrase(_spelled(names), len(names), options, dataset)
+
+
+def _spelled(names: list[str]) -> str | None:
+    """Recover the text from the hold columns' names, such as `period`, `five` and `Shift.r`."""
+    if all(name.isdecimal() for name in names) and names == [str(int(names[0]) + n) for n in range(len(names))]:
+        return None
+    case_is_meant = any(len(name) == 1 and name.islower() for name in names)
+    keys = []
+    for name in names:
+        name = re.sub(r"(?<=.)\.\d$", "", name)  # data-frame libraries rename a repeated `H.a` to `H.a.1`
+        if shifted := re.fullmatch(r"(?i)shift[._ ]([a-z])", name):
+            keys.append(shifted[1].upper())
+        else:
+            keys.append(browser_key(name if case_is_meant else name.lower()))
+    text = final_text(keys)
+    return text if len(text) == len(names) else None

@@ -1,0 +1,208 @@
+"""One evaluation of a data set, from the split to the verdict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from ownhand.evaluation import metrics
+from ownhand.evaluation.bench import Bench, Matcher, Trial, parse_inputs
+from ownhand.evaluation.candidates import candidate_matchers, describe_network
+from ownhand.evaluation.dataset import DataError, Dataset, describe_skipped
+from ownhand.evaluation.findings import (
+    Candidate,
+    Counts,
+    EnrolmentPoint,
+    Findings,
+    OperatingPoint,
+    Summary,
+    UserRates,
+    threshold_of,
+)
+from ownhand.evaluation.matchers.network import NetworkMatcher
+from ownhand.evaluation.matchers.plain import plain_matchers
+from ownhand.evaluation.metrics import UNSCORED
+from ownhand.evaluation.results import Results
+from ownhand.evaluation.split import HEAVY, LIGHT, Splitter
+from ownhand.evaluation.verdict import judge
+from ownhand.inputs.kinds import default_target_fmr
+
+Progress: TypeAlias = Callable[[str, int], Callable[[], None]]
+"""Starts a task with a name and a number of steps, and gives what to call after each step."""
+
+TARGETS = 0.1, 0.03, 0.01, 0.001
+CURVE_SIZES = 1, 2, 3, 5, 10, 20, 50, 200
+CURVE_POINTS, CURVE_USERS = 5, 24
+"""Each point trains each of these users again, so more gives a smoother curve and a longer wait."""
+WORST_USERS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    enrol: int | None = None
+    target_fmr: float | None = None
+    seed: int = 0
+    curve: bool = False
+    """Also measure the error by number of enrolment samples."""
+    compare: bool = False
+
+
+def evaluate(dataset: Dataset, source: str, plan: Plan, progress: Progress = lambda *_: lambda: None) -> Findings:
+    with threadpool_limits(1):
+        return _Study(dataset, plan, progress).findings(source)
+
+
+class _Study:
+    def __init__(self, dataset: Dataset, plan: Plan, progress: Progress) -> None:
+        self.dataset, self.plan, self.progress = dataset, plan, progress
+        inputs = parse_inputs(dataset.inputs)
+        if not dataset.attacks and {"kind": "keystroke"} in dataset.inputs.values():
+            raise DataError(
+                "Each user has their own password, so nobody here attacks anybody. Add other people's attempts at "
+                "each password, with a column `genuine` of 0 for those. If it is one text for all, pass --text shared."
+            )
+        self.wanted = plan.target_fmr or default_target_fmr(inputs)
+        self.splitter = Splitter(dataset, HEAVY if any(kind.is_heavy for kind in inputs.values()) else LIGHT, plan.seed)
+        self.default_minimum = max(kind.min_samples for kind in inputs.values())
+        most = min(kind.window for kind in inputs.values())
+        self.enrol = plan.enrol or self.splitter.fair_enrolment(self.default_minimum, most)
+        self.definition = {  # with `min_samples` lowered where the default would enrol nobody
+            name: declared | ({"min_samples": self.enrol} if self.enrol < inputs[name].min_samples else {})
+            for name, declared in dataset.inputs.items()
+        }
+        self.bench = Bench(self.definition, plan.seed)
+
+    def findings(self, source: str) -> Findings:
+        trials = self.splitter.trials(self.enrol)
+        if not trials:
+            needs = "more than that, and attempts by others" if self.dataset.attacks else "more than that"
+            raise DataError(f"Nobody can be tested: with {self.enrol} distinct samples to enrol, a user needs {needs}.")
+        network, rivals = NetworkMatcher(self.bench), plain_matchers(self.bench.inputs)
+        ours, *theirs = self._run("Enrolling and testing", trials, [network, *rivals])
+        if (ours.genuine == UNSCORED).all():
+            raise DataError(" ".join(["No owner's attempt could be judged.", *self._fault_notes(network)]))
+        rival, plain = min(zip(rivals, theirs, strict=True), key=lambda r: r[1].user_eers.mean(), default=(None, None))
+        scores = {network.name: ours} | ({rival.name: plain} if rival and plain else {})
+        summaries = [Summary(name, results.eer(), results.pooled_eer()) for name, results in scores.items()]
+        points = [_point(target, network, ours, plain) for target in sorted({*TARGETS, self.wanted}, reverse=True)]
+        counts = self._counts(network, ours)
+        curve = self._curve(rival, list(scores.values())) if self.plan.curve else []
+        return Findings(
+            source=source,
+            inputs=self.definition,
+            seed=self.plan.seed,
+            wanted_fmr=self.wanted,
+            counts=counts,
+            ownhand=summaries[0],
+            plain=summaries[1] if plain else None,
+            targets=points,
+            worst_users=_worst_users(ours, threshold_of(self.wanted)),
+            by_enrolment=curve,
+            comparison=self._compare(trials, network, ours) if self.plan.compare else [],
+            verdict=judge(points, self.wanted, counts, curve),
+            notes=[*self.dataset.notes, *describe_skipped(self.dataset.skipped), *self._notes(trials, network, counts)],
+            skipped=self.dataset.skipped,
+            scores=scores,
+        )
+
+    def _run(self, task: str, trials: list[Trial], matchers: Sequence[Matcher]) -> list[Results]:
+        return self.bench.run(trials, matchers, self.progress(task, sum(len(trial[0].tests) for trial in trials)))
+
+    def _counts(self, network: NetworkMatcher, ours: Results) -> Counts:
+        return Counts(
+            users=len(self.dataset.people),
+            samples=sum(map(len, self.dataset.people.values())),
+            enrol=self.enrol,
+            tested_users=len(ours.users),
+            not_enrolled=network.not_enrolled,
+            genuine_attempts=len(ours.genuine),
+            impostor_attempts=len(ours.attacks),
+            unscored_genuine=int((ours.genuine == UNSCORED).sum()),
+            unscored_impostor=int((ours.attacks == UNSCORED).sum()),
+        )
+
+    def _curve(self, rival: Matcher | None, known: list[Results]) -> list[EnrolmentPoint]:
+        """Measure other numbers of enrolment samples, all on the same few users."""
+        least = min(self.enrol, self.default_minimum)
+        sizes = {size for size in CURVE_SIZES if least <= size <= 0.75 * self.splitter.usual_count()} | {self.enrol}
+        nearest = sorted(sorted(sizes, key=lambda size: abs(np.log(size / self.enrol)))[:CURVE_POINTS])
+        tested = {scores.user for scores in known[0].users}
+        users = [
+            user for user, entries in self.splitter.people.items() if user in tested and len(entries) > nearest[-1]
+        ]
+        points = []
+        for size in nearest if (users := users[:CURVE_USERS]) else ():
+            if size == self.enrol:
+                found = [Results([scores for scores in results.users if scores.user in users]) for results in known]
+            elif trials := self.splitter.trials(size, users):
+                matchers = [NetworkMatcher(self.bench), *filter(None, [rival])]
+                found = self._run(f"With {size} enrolment samples", trials, matchers)
+            else:
+                continue
+            points.append(EnrolmentPoint(size, len(found[0].users), found[0].eer(), found[1].eer() if rival else None))
+        return points
+
+    def _compare(self, trials: list[Trial], default: NetworkMatcher, known: Results) -> list[Candidate]:
+        others = candidate_matchers(self.bench)
+        found = self._run("Comparing networks", trials, others)
+        threshold = threshold_of(self.wanted)
+        named = [(f"{describe_network(default.network)} (default)", default, known)]
+        named += [(describe_network(m.network), m, results) for m, results in zip(others, found, strict=True)]
+        candidates = [
+            Candidate(
+                name, matcher.network.model_dump(), results.eer(), results.fmr(threshold), results.fnmr(threshold)
+            )
+            for name, matcher, results in named
+        ]
+        return sorted(candidates, key=lambda candidate: candidate.eer.value)
+
+    def _notes(self, trials: list[Trial], network: NetworkMatcher, counts: Counts) -> list[str]:
+        same_sitting = sum(
+            test.genuine[0].session == step.enrol[user][-1].session
+            for (step,) in trials
+            for user, test in step.tests.items()
+        )
+        notes = []
+        if not self.splitter.has_sessions:
+            notes.append("The data has no sessions. If each user gave it in one sitting, expect more errors in use.")
+        elif same_sitting:
+            notes.append(f"{same_sitting} users have no later session, so their results are optimistic.")
+        if not self.splitter.sessions_are_sorted:
+            notes.append("Sessions are neither numbers nor ISO dates, so the file's order is taken as that of time.")
+        if self.dataset.attacks:
+            notes.append("Each account was attacked with its own impostor rows, which were never enrolled.")
+        if counts.tested_users < counts.users:
+            notes.append(
+                f"Tested {counts.tested_users} of {counts.users:,} users. The rest have too few samples, "
+                "or were left out at random to keep the run short."
+            )
+        if self.definition != self.dataset.inputs:
+            notes.append(f"To enrol with {self.enrol} samples, the collection needs min_samples {self.enrol}.")
+        return notes + self._fault_notes(network)
+
+    def _fault_notes(self, network: NetworkMatcher) -> list[str]:
+        notes = [f"Couldn't judge {count:,} samples: {detail}" for detail, count in network.faults.most_common(3)]
+        if network.not_enrolled:
+            notes.append(f"{network.not_enrolled} users had too few usable samples to enrol, so count as rejected.")
+        return notes
+
+
+def _point(target: float, network: NetworkMatcher, ours: Results, plain: Results | None) -> OperatingPoint:
+    threshold = threshold_of(target)
+    fmr = ours.fmr(threshold)
+    plain_fnmr = plain.fnmr(metrics.threshold_for(plain.attacks, fmr.value)) if plain else None
+    return OperatingPoint(target, threshold, network.calibrated(target), fmr, ours.fnmr(threshold), plain_fnmr)
+
+
+def _worst_users(results: Results, threshold: float) -> list[UserRates]:
+    """Give those with the highest EER, and the two whom most strangers match: each of those is a hole."""
+    users = [
+        UserRates(user.user, float(eer), metrics.fmr(user.attacks, threshold), metrics.fnmr(user.genuine, threshold))
+        for user, eer in zip(results.users, results.user_eers, strict=True)
+    ]
+    holes = [user for user in sorted(users, key=lambda user: -user.fmr)[:2] if user.fmr]
+    by_eer = sorted(users, key=lambda user: (-user.eer, -user.fnmr))
+    worst = list(dict.fromkeys(holes + by_eer))[:WORST_USERS]
+    return [user for user in by_eer if user in worst]
