@@ -1,0 +1,53 @@
+"""Compare a probe with references: pair like minutiae, align, bend, and weigh what meets against what doesn't."""
+
+import numpy as np
+
+from ownhand.inputs.base import Floats
+from ownhand.inputs.fingerprint.anchors import find_anchors
+from ownhand.inputs.fingerprint.geometry import bell, extents, squared
+from ownhand.inputs.fingerprint.prints import Gallery, Print
+from ownhand.inputs.fingerprint.skin import Placement, Skin
+
+_WOBBLE = 0.18
+"""Radians by which an extractor misjudges a minutia's direction."""
+_LIKENESS_WEIGHT = 2.0
+_USUAL_LIKENESS = 0.6
+"""Like neighbourhoods raise a pair's odds, and unlike ones lower them."""
+_INSET = 8.0
+_EDGE = 8.0
+"""Pixels: how far inside a print's outline a minutia is expected to show, and how gradually that sets in."""
+
+
+def compare(probe: Print, gallery: Gallery) -> Floats:
+    """Give, for each reference, the evidence that the probe is of the same finger: roughly a log-likelihood ratio."""
+    likeness = probe.descriptors @ gallery.descriptors
+    anchors = find_anchors(probe, gallery, likeness)
+    skin = Skin(probe, gallery, anchors)
+    # A meeting says little where minutiae crowd, so packing a record with them gains nothing.
+    chance = (probe.density[:, None] + gallery.density[:, None]) * (np.pi / 2)
+    prior = np.exp(_LIKENESS_WEIGHT * (likeness - _USUAL_LIKENESS)) / chance
+
+    odds = prior * _closeness(skin.bend(anchors.pairs), gallery)
+    placement = skin.bend(odds / (odds.sum(axis=2, keepdims=True) + 1))
+    odds = prior * _closeness(placement, gallery)
+
+    mine = extents(placement.places)
+    return (
+        _evidence(odds.max(axis=2), probe.reliability, mine - gallery.outlines)
+        + _evidence(odds.max(axis=1), gallery.reliability, extents(gallery.places) - mine.max(axis=2, keepdims=True))
+    ) / 2
+
+
+def _closeness(placement: Placement, gallery: Gallery) -> Floats:
+    """Give the density of finding each of the probe's minutiae at each of the references'."""
+    precision = 1 / placement.variance[..., None]
+    apart = squared(placement.places[..., None] - gallery.places[:, None]) * precision
+    askew = squared(placement.directions[..., None] - gallery.directions[:, None]) / _WOBBLE**2
+    return bell(apart + askew) * precision
+
+
+def _evidence(odds: Floats, reliability: Floats, overhang: Floats) -> Floats:
+    """Add up one print's minutiae. One without a partner counts against it only inside the other's outline."""
+    inside = 0.5 - 0.5 * np.tanh((overhang.max(axis=1) + _INSET) / (2 * _EDGE))
+    total: Floats = np.log1p(reliability * (odds - inside)).sum(axis=1)
+    return total

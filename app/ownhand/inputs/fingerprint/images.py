@@ -1,0 +1,76 @@
+"""Decode an image file to grey levels at 500 dpi, within limits on its size."""
+
+import io
+import math
+
+import numpy as np
+import wsq  # type: ignore[import-untyped]  # noqa: F401  (importing it teaches Pillow the format)
+from PIL import Image, UnidentifiedImageError
+
+from ownhand.inputs.base import Floats
+from ownhand.inputs.fingerprint.errors import PoorPrint
+from ownhand.inputs.fingerprint.minutiae import DPI
+
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WSQ")
+_LONGEST_SIDE = 4096
+_TOO_LARGE = f"The image is larger than {_LONGEST_SIDE:,} x {_LONGEST_SIDE:,} pixels."
+_CREDIBLE_DPI = range(350, 4001)
+"""Editors and cameras stamp files with 72, 96, 150 or 300, whatever they show."""
+_MOST_PIXELS = 1600 * 1600
+"""At 500 dpi, without blank margins: 8 x 8 cm, four times a rolled print. It bounds the extractor's time."""
+_SHORTEST_SIDE = 64
+_MARGIN = 16
+_BLANK = 0.1
+"""A row or column is margin if its grey levels span less than this share of the image's."""
+
+
+def read_image(content: bytes, dpi: float | None) -> Floats:
+    """Give the part of the image that isn't blank, from 0 for its darkest to 1 for its lightest."""
+    grey, stated_dpi = _decode(content)
+    across, down = (dpi, dpi) if dpi else stated_dpi
+    grey = _without_margins(grey)
+    height, width = round(grey.shape[0] * DPI / down), round(grey.shape[1] * DPI / across)
+    if height * width > _MOST_PIXELS:
+        raise PoorPrint("The image shows far more than one finger would cover. Crop it, or check its dpi.")
+    if min(height, width) < _SHORTEST_SIDE:
+        raise PoorPrint("The image shows too small an area to be a fingerprint. Check its dpi.")
+    grey = (grey - grey.min()) / np.ptp(grey)
+    return np.asarray(Image.fromarray(grey).resize((width, height), Image.Resampling.BICUBIC))
+
+
+def _decode(content: bytes) -> tuple[Floats, tuple[float, float]]:
+    try:
+        with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+            if max(image.size) > _LONGEST_SIDE:
+                raise PoorPrint(_TOO_LARGE)
+            return _grey_levels(image), _stated_dpi(image)
+    except PoorPrint:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise PoorPrint(_TOO_LARGE) from error
+    except UnidentifiedImageError as error:
+        raise PoorPrint("The image isn't a PNG, JPEG, TIFF, BMP or WSQ file, or its header is damaged.") from error
+    except Exception as error:  # Decoders raise errors of many kinds on damaged files.
+        raise PoorPrint("The image is damaged or truncated.") from error
+
+
+def _grey_levels(image: Image.Image) -> Floats:
+    if image.mode.startswith(("I", "F")):
+        return np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0).clip(-(2.0**32), 2.0**32)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image.convert("L"), np.float32)
+
+
+def _stated_dpi(image: Image.Image) -> tuple[float, float]:
+    across, down = map(float, image.info.get("dpi", (DPI, DPI)))
+    is_credible = all(math.isfinite(dpi) and round(dpi) in _CREDIBLE_DPI for dpi in (across, down))
+    return (across, down) if is_credible else (DPI, DPI)
+
+
+def _without_margins(grey: Floats) -> Floats:
+    rows, columns = (np.flatnonzero(np.ptp(grey, axis=axis) > _BLANK * np.ptp(grey)) for axis in (1, 0))
+    if not len(rows) or not len(columns):
+        raise PoorPrint("The image is blank.")
+    top, left = max(rows[0] - _MARGIN, 0), max(columns[0] - _MARGIN, 0)
+    return grey[top : rows[-1] + _MARGIN, left : columns[-1] + _MARGIN]

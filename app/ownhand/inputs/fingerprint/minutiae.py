@@ -1,0 +1,64 @@
+"""The observation that is kept of a print: one row a minutia, of x, y, angle and reliability.
+
+Lengths are pixels at 500 dpi, from the minutiae's centre. The y axis points up and angles are radians
+counter-clockwise from the x axis, so a position is the complex number x + iy and a rotation is a multiplication.
+Reliability is the chance that another print of the same place shows the minutia too.
+"""
+
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownhand.inputs.base import Floats, Observation
+from ownhand.inputs.fingerprint.errors import PoorPrint
+
+Points: TypeAlias = NDArray[np.complex64]
+
+DPI = 500
+FEWEST = 6
+"""Fewer minutiae than this can't tell one finger from a thousand others, however well they agree."""
+MOST = 100
+"""A flat print has 20 to 70. Matching time grows with the square of this."""
+USUAL_RELIABILITY = 0.5
+"""For records, whose quality values mean something else to every vendor."""
+_SAME_PLACE = 3.0
+"""Pixels. Ridges are about nine apart, so two minutiae closer than this are one, reported twice."""
+
+
+class Minutiae(NamedTuple):
+    """An observation in the form that geometry needs."""
+
+    places: Points
+    directions: Points
+    """Of unit length."""
+    reliability: Floats
+
+    @classmethod
+    def of(cls, observation: Observation) -> Self:
+        x, y, angle, reliability = observation.T
+        return cls(x + 1j * y, np.exp(1j * angle), reliability)
+
+    def take(self, chosen: NDArray[Any]) -> "Minutiae":
+        return Minutiae(self.places[chosen], self.directions[chosen], self.reliability[chosen])
+
+    def observation(self) -> Observation:
+        places = self.places - self.places.mean()
+        return np.array([places.real, places.imag, np.angle(self.directions), self.reliability], np.float32).T.copy()
+
+
+def observe(
+    x: NDArray[Any], y: NDArray[Any], angle: NDArray[Any], quality: NDArray[Any], reliability: NDArray[Any]
+) -> Observation:
+    """Keep the minutiae of highest quality, then the most central, in an order that doesn't depend on theirs.
+
+    They come as the standards give them: y down, and angles counter-clockwise.
+    """
+    if len(x) >= FEWEST:
+        places = x - 1j * y
+        best = np.lexsort((angle, y, x, np.abs(places - places.mean()).round(3), -quality))[: 2 * MOST]
+        is_close = np.abs(places[best, None] - places[best]) < _SAME_PLACE
+        best = best[is_close.argmax(axis=1) == np.arange(len(best))][:MOST]
+        if len(best) >= FEWEST:
+            return Minutiae(places, np.exp(1j * angle), reliability).take(best).observation()
+    raise PoorPrint(f"The print has fewer than {FEWEST} distinct minutiae.")
