@@ -16,4 +16,6 @@ def data_extra(purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise MissingExtra(f"{purpose} needs {error.name}. Install it with: pip install 'ownhand[data]'") from error
+        raise MissingExtra(
+            f'{purpose} needs {error.name}, of the `data` extra: run pip install ".[data]" in the clone.'
+        ) from error

@@ -67,12 +67,16 @@ class Splitter:
         """Count the samples of the median person, among those who have more than one."""
         return median_low([len(entries) for entries in self.people.values() if len(entries) > 1] or [1])
 
-    def fair_enrolment(self, least: int, most: int) -> int:
-        """Choose how many samples to enrol: half the usual number, while nine users in ten keep a later session."""
-        usual = self.usual_count()
+    def room(self) -> int:
+        """Count the samples that can be enrolled while most users keep some, and nine in ten a later session."""
+        most = 3 * self.usual_count() // 4
         earlier = [sum(e.session != entries[-1].session for e in entries) for entries in self.people.values()]
-        room = int(np.quantile([count for count in earlier if count] or [most], 0.1, method="lower"))
-        return max(min(usual // 2, room, most), min(least, usual - 1), 1)
+        return min(most, int(np.quantile([count for count in earlier if count] or [most], 0.1, method="lower")))
+
+    def fair_enrolment(self, least: int, most: int) -> int:
+        """Choose how many samples to enrol: half the usual number, if there is room."""
+        usual = self.usual_count()
+        return max(min(usual // 2, self.room(), most), min(least, usual - 1), 1)
 
     def trials(self, enrol: int, only: Sequence[str] | None = None) -> list[Trial]:
         """Enrol each user's first samples. Test users who have later ones, or `only` those."""

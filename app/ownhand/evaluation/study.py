@@ -86,7 +86,8 @@ class _Study:
         rival, plain = min(zip(rivals, theirs, strict=True), key=lambda r: r[1].user_eers.mean(), default=(None, None))
         scores = {network.name: ours} | ({rival.name: plain} if rival and plain else {})
         summaries = [Summary(name, results.eer(), results.pooled_eer()) for name, results in scores.items()]
-        points = [_point(target, network, ours, plain) for target in sorted({*TARGETS, self.wanted}, reverse=True)]
+        targets = {*TARGETS, self.wanted, float(f"{self.wanted / 10:g}")}  # a stricter one, in case it falls short
+        points = [_point(target, network, ours, plain) for target in sorted(targets, reverse=True)]
         counts = self._counts(network, ours)
         curve = self._curve(rival, list(scores.values())) if self.plan.curve else []
         return Findings(
@@ -125,8 +126,8 @@ class _Study:
 
     def _curve(self, rival: Matcher | None, known: list[Results]) -> list[EnrolmentPoint]:
         """Measure other numbers of enrolment samples, all on the same few users."""
-        least = min(self.enrol, self.default_minimum)
-        sizes = {size for size in CURVE_SIZES if least <= size <= 0.75 * self.splitter.usual_count()} | {self.enrol}
+        least, room = min(self.enrol, self.default_minimum), self.splitter.room()
+        sizes = {self.enrol, *(size for size in CURVE_SIZES if least <= size <= room)}
         nearest = sorted(sorted(sizes, key=lambda size: abs(np.log(size / self.enrol)))[:CURVE_POINTS])
         tested = {scores.user for scores in known[0].users}
         users = [

@@ -30,15 +30,18 @@ def judge(
         works, headline = "yes", f"Yes, with {counts.enrol} samples enrolled. Use {_setting(point)}."
     elif useful:
         point = min(useful, key=lambda point: point.target_fmr)
-        works, headline = "partly", f"Partly: it can't hold strangers to {share(wanted)}. Use {_setting(point)}."
+        works, headline = "partly", f"Partly: it falls short at a target of {share(wanted)}. Use {_setting(point)}."
     else:
         point = max(points, key=lambda point: point.target_fmr)
-        works, headline = "no", "Not on this data: no threshold keeps strangers out and lets most owners in."
+        works, headline = "no", "Not on this data: every threshold that keeps strangers out rejects too many owners."
 
     detail = [_outcome(point)]
-    if works == "partly" and (asked := next(p for p in points if p.target_fmr == wanted)) is not point:
+    asked = next(point for point in points if point.target_fmr == wanted)
+    if works != "no" and asked is not point:
         detail.append(f"At {wanted:g}, those figures were {percent(asked.fmr.value)} and {percent(asked.fnmr.value)}.")
-    if works != "no" and point.fmr.high > FMR_TOLERANCE * wanted >= point.fmr.value:
+    if works != "yes" and not asked.calibrated and asked.fmr.value < wanted / FMR_TOLERANCE:
+        detail.append("The threshold is cautious while few people are enrolled, so more people may change the answer.")
+    if works == "yes" and point.fmr.high > FMR_TOLERANCE * wanted:
         detail.append("It would take more people to be sure of so low a rate for strangers.")
     if (unscored := counts.unscored_genuine / counts.genuine_attempts) > BEARABLE_FNMR / 2:
         detail.append(f"{percent(unscored)} of the owners' attempts couldn't be judged at all: the notes say why.")

@@ -15,7 +15,7 @@ from ownhand.evaluation.bench import Account, Matcher, Scorer
 from ownhand.evaluation.dataset import Entry, Value
 from ownhand.evaluation.metrics import UNSCORED, Scores
 from ownhand.inputs.fingerprint.images import read_image
-from ownhand.inputs.fingerprint.minutiae import split
+from ownhand.inputs.fingerprint.minutiae import Minutiae
 from ownhand.inputs.fingerprint.records import read_record
 
 SMALLEST_SIDE = 64
@@ -69,7 +69,8 @@ class Bozorth3(Matcher):
 
 def _binding_record(record: bytes) -> bytes:
     """Rewrite a record in the binding's dialect of ISO 19794-2, whose header is two bytes short."""
-    places, directions = split(read_record(record))
+    minutiae = Minutiae.of(read_record(record))
+    places, directions = minutiae.places, minutiae.directions
     x, y = (np.clip(np.round(along - along.min()), 0, 0x3FFF).astype(int) for along in (places.real, -places.imag))
     angles = np.round(np.angle(directions) * 128 / np.pi).astype(int) % 256
     ridge_ending, quality = 0x4000, 60

@@ -1,7 +1,6 @@
 """One sample a row, whose cells hold values as the HTTP API takes them: a vector, key events or a print."""
 
 import json
-import sys
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
@@ -15,6 +14,7 @@ from ownhand.evaluation.options import ReadOptions
 from ownhand.evaluation.readers.files import parse_json
 from ownhand.evaluation.readers.keys import browser_key
 from ownhand.evaluation.readers.labels import Rows
+from ownhand.evaluation.readers.numbers import LARGEST
 from ownhand.evaluation.readers.table import Table
 from ownhand.evaluation.readers.typings import Typing, define_typing
 from ownhand.evaluation.readers.units import to_milliseconds
@@ -63,7 +63,7 @@ def _kinds(table: Table) -> dict[int, str]:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < LARGEST
 
 
 def _is_event(value: object) -> bool:

@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from ownhand.evaluation.dataset import DataError
 from ownhand.evaluation.options import Decimal
 
+LARGEST = 1e100
+"""Nothing measures more, and arithmetic on less stays finite."""
+
 CELLS_SAMPLED = 20_000
 """How many cells, spread over the table, are asked which decimal mark it uses."""
 
@@ -44,7 +47,7 @@ def parse_numbers(column: NDArray[Any], decimal: Decimal) -> NDArray[np.float64]
             numbers = column.astype(np.float64)
     if numbers is None:
         numbers = np.array([parse_number(cell, decimal) for cell in column.tolist()])
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return np.where(np.abs(numbers) < LARGEST, numbers, np.nan)
 
 
 def decimal_mark(cells: NDArray[Any], columns: Sequence[int], lines: Sequence[int], delimiter: str) -> Decimal:

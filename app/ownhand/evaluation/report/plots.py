@@ -69,7 +69,7 @@ def _det(axes: Axes, findings: Findings) -> None:
         axes.plot(fmr[kept], fnmr[kept], color=colour, label=name, zorder=3 if colour == OURS else 2)
     points = np.clip([(point.fmr.value, point.fnmr.value) for point in findings.targets], least, most)
     axes.plot(*points.T, "o", color=OURS, markeredgecolor="white", markersize=8, zorder=4, label="each target")
-    axes.plot([least, most], [least, most], ":", color=PLAIN, linewidth=1)
+    axes.plot([least, 0.4], [least, 0.4], ":", color=PLAIN, linewidth=1)
     for set_scale in axes.set_xscale, axes.set_yscale:
         set_scale("function", functions=(lambda rate: ndtri(np.clip(rate, 1e-9, 1 - 1e-9)), ndtr))
     for axis in axes.xaxis, axes.yaxis:

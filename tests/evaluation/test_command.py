@@ -1,0 +1,76 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from ownhand.cli.evaluate import evaluate
+from tests.support.tables import timing_rows, vector_rows, write
+
+HOSTILE = ["<img src=x onerror=alert(1)>", "{{ 7*7 }}", "$x^2$ [/red]"]
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app = typer.Typer()
+    app.command()(evaluate)
+    return lambda *arguments: CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def test_json_is_all_that_is_printed(run, tmp_path):
+    data = write(tmp_path / "typing.csv", timing_rows(each=12, keys=list("12345"), per_ms=1))
+    found = json.loads(
+        run(data, "--json", "--enrol", 6, "--unit", "ms", "--phrase", "open\\n", "--target-fmr", 0.05).stdout
+    )
+    assert found["eer_interval"][0] <= found["eer"] <= found["eer_interval"][1] <= 1
+    assert (found["inputs"]["typing"]["phrase"], found["counts"]["enrol"]) == ("open\n", 6)
+    assert found["plain"]["name"] == "scaled Manhattan"
+    assert [point["target_fmr"] for point in found["targets"]] == [0.1, 0.05, 0.03, 0.01, 0.005, 0.001]
+    assert (tmp_path / found["report"]).read_text().startswith("<!doctype html>")
+
+
+def test_the_text_ends_with_the_answer_and_obeys_nothing_in_the_file(run, tmp_path):
+    rows = [[*row, "[/red]\x1b[2J"] for row in vector_rows()]
+    printed = run(write(tmp_path / "data.csv", rows), "--no-report").stdout
+    assert r"[/red]\x1b[2J" in printed and "\x1b" not in printed
+    assert printed.index("Real FMR") < printed.index("Will this work?")
+    assert not list(tmp_path.glob("*.html"))
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [["--report", "data.csv"], ["--report", "no/such/folder.html"], ["--target-fmr", "5"], ["--encoding", "hex"]],
+)
+def test_a_bad_option_is_refused_and_the_data_is_untouched(run, tmp_path, mistake):
+    data = write(tmp_path / "data.csv", vector_rows())
+    before = data.read_bytes()
+    result = run(data, *mistake)
+    assert result.exit_code == 2 and mistake[0] in result.stderr
+    assert data.read_bytes() == before
+
+
+def test_the_report_needs_nothing_else_and_shows_ids_as_text(run, tmp_path, page):
+    run(write(tmp_path / "data.csv", vector_rows(HOSTILE, each=8)), "--report", "out.html")
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "out.html").as_uri())
+    assert sorted(page.locator("td.text").all_inner_texts()) == sorted(HOSTILE)
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+def test_the_command_is_defined_without_heavy_imports():
+    code = "import sys, ownhand.cli.evaluate; print({'numpy', 'pydantic', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_accuracy_benchmark_prints_its_tables(data_dir):
+    printed = subprocess.check_output([sys.executable, ROOT / "benchmarks/accuracy.py", data_dir, "iiitbh"], text=True)
+    rows = [line.strip("| ").split(" | ") for line in printed.splitlines() if line.startswith("| iiitbh")]
+    assert len(rows) == 3 and rows[1][1:3] == ["900", "3,600"]
+    assert float(rows[0][1].strip("*")) < float(rows[0][5])

@@ -1,0 +1,154 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ownhand.evaluation.dataset import DataError, Dataset, Entry
+from ownhand.evaluation.findings import Counts, OperatingPoint, threshold_of
+from ownhand.evaluation.intervals import Rate
+from ownhand.evaluation.options import ReadOptions
+from ownhand.evaluation.readers import read_dataset
+from ownhand.evaluation.split import LIGHT, Budget, Splitter
+from ownhand.evaluation.study import Plan, evaluate
+from ownhand.evaluation.verdict import judge
+from tests.support.tables import event_rows, timing_rows, vector_rows, write
+
+USERS = [f"u{n}" for n in range(12)]
+
+
+def dataset_of(sessions_by_user):
+    dataset = Dataset()
+    for user, sessions in enumerate(sessions_by_user):
+        for line, session in enumerate(sessions):
+            dataset.add(Entry(f"u{user}", line, {"x": np.array([user, line]).tolist}, str(session)))
+    return dataset
+
+
+@pytest.fixture
+def study(tmp_path):
+    return lambda rows, **plan: evaluate(read_dataset(write(tmp_path / "data.csv", rows)), "data.csv", Plan(**plan))
+
+
+@given(
+    st.lists(st.lists(st.integers(8, 11), min_size=1, max_size=8), min_size=2, max_size=9),
+    st.integers(1, 4),
+    st.integers(0, 3),
+)
+def test_the_split_is_honest(sessions_by_user, enrol, seed):
+    dataset = dataset_of(sessions_by_user)
+    tested = []
+    for (step,) in Splitter(dataset, LIGHT, seed).trials(enrol):
+        for user, test in step.tests.items():
+            tested.append(user)
+            assert test.attacks and not {attack.user for attack in test.attacks} & step.enrol.keys()
+            assert len(step.enrol[user]) == enrol and not set(step.enrol[user]) & set(test.genuine)
+            latest = max(int(entry.session) for entry in step.enrol[user])
+            has_later_session = any(int(entry.session) > latest for entry in dataset.people[user])
+            assert min(int(entry.session) for entry in test.genuine) >= latest + has_later_session
+    assert sorted(tested) == sorted(user for user, entries in dataset.people.items() if len(entries) > enrol)
+
+
+def test_a_large_file_is_cut_to_the_budget():
+    trials = Splitter(dataset_of([[1] * 20] * 99), Budget(people=30, tested=9, genuine=4, attacks=10), 0).trials(3)
+    assert [(len(step.enrol), len(step.tests)) for (step,) in trials] == [(20, 3)] * 3
+    tests = [test for (step,) in trials for test in step.tests.values()]
+    assert {(len(test.genuine), len(test.attacks), len({a.user for a in test.attacks})) for test in tests} == {
+        (4, 10, 10)
+    }
+
+
+def test_a_repeated_row_is_not_a_test(study):
+    rows = vector_rows(USERS[:3], sessions=1, each=4)
+    assert study(rows + rows[1:], enrol=3).counts.genuine_attempts == 3 * 2
+
+
+def test_enrolment_stops_short_of_the_last_session():
+    assert Splitter(dataset_of([[1] * 4 + [2] * 20] * 3), LIGHT, 0).fair_enrolment(least=3, most=200) == 4
+
+
+def test_distinct_people_are_told_apart_and_identical_ones_are_not(study):
+    distinct = study(vector_rows(USERS, each=8, size=32, noise=0.1), target_fmr=0.1)
+    assert distinct.ownhand.eer.value < 0.02 and distinct.plain.eer.value < 0.02
+    assert distinct.verdict.works == "yes"
+    identical = study(vector_rows(USERS, each=8, size=32, noise=1000), target_fmr=0.1)
+    assert identical.ownhand.eer.value > 0.4
+    assert (identical.verdict.works, identical.verdict.threshold) == ("no", None)
+
+
+def test_the_seed_decides_the_result(study):
+    first, again, other = (study(timing_rows(USERS[:6], each=12), seed=seed) for seed in (1, 1, 2))
+    assert first.to_json() == again.to_json()
+    assert not np.array_equal(np.sort(first.scores["ownhand"].attacks), np.sort(other.scores["ownhand"].attacks))
+
+
+def test_a_user_who_cannot_enrol_counts_as_rejected(study):
+    texts = {user: ["open sesame"] * 10 for user in USERS[:3]} | {"lost": ["other words"] * 5 + ["open sesame"] * 5}
+    found = study(event_rows(texts), enrol=5)
+    assert (found.counts.not_enrolled, found.counts.unscored_genuine) == (1, 5)
+    assert all(point.fnmr.value >= 0.25 for point in found.targets)
+    assert (found.worst_users[0].user, found.worst_users[0].fnmr) == ("lost", 1)
+
+
+def test_own_passwords_are_attacked_by_their_impostor_rows_alone(study):
+    passwords = {"ada": ["secret"] * 10, "bob": ["password"] * 10}
+    header, *own = event_rows(passwords)
+    _, *theirs = event_rows({"unused": [], "bob": ["password"] * 3, "ada": ["secret"] * 4})
+    with pytest.raises(DataError, match="genuine"):
+        study([header, *own])
+    counts = study([[*header, "genuine"], *([*row, 0] for row in theirs), *([*row, 1] for row in own)]).counts
+    assert (counts.samples, counts.genuine_attempts, counts.impostor_attempts) == (20, 10, 7)
+
+
+def test_a_tiny_file_gets_figures_but_no_promise(study):
+    found = study(vector_rows(USERS[:2], each=1))
+    assert found.inputs["vector"]["min_samples"] == found.counts.enrol == 1
+    assert (found.verdict.works, found.counts.tested_users) == ("unsure", 2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "plan", "message"),
+    [
+        (vector_rows(["ada"]), {}, "only one user"),
+        (vector_rows(), {"enrol": 6}, "Nobody can be tested"),
+        (timing_rows(), {"enrol": 1}, "min_samples"),
+    ],
+)
+def test_too_little_data_says_what_is_lacking(study, rows, plan, message):
+    with pytest.raises(DataError, match=message):
+        study(rows, **plan)
+
+
+def test_compare_ranks_networks_with_the_perceptron_among_them(study):
+    found = study(vector_rows(USERS[:3], each=6, noise=1), compare=True)
+    eers = [candidate.eer.value for candidate in found.comparison]
+    assert eers == sorted(eers) and len(set(eers)) > 1
+    assert sum(candidate.network["rule"] == "perceptron" for candidate in found.comparison) == 1
+    assert [candidate.eer for candidate in found.comparison if "default" in candidate.name] == [found.ownhand.eer]
+
+
+@pytest.mark.parametrize(
+    ("rates", "works", "target"),
+    [
+        ([(0.1, 0.01), (0.01, 0.1), (0.001, 0.2)], "yes", 0.01),
+        ([(0.2, 0.01), (0.05, 0.1), (0.01, 0.2)], "yes", 0.001),
+        ([(0.1, 0.1), (0.01, 0.5), (0.001, 0.9)], "partly", 0.1),
+        ([(0.1, 0.5), (0.01, 0.8), (0.001, 0.9)], "no", None),
+        ([(0.9, 0.0), (0.7, 0.0), (0.5, 0.1)], "no", None),
+    ],
+)
+def test_the_verdict_goes_by_what_really_happened(rates, works, target):
+    points = [
+        OperatingPoint(promised, threshold_of(promised), True, Rate(fmr, 0, 1), Rate(fnmr, 0, 1), None)
+        for promised, (fmr, fnmr) in zip((0.1, 0.01, 0.001), rates, strict=True)
+    ]
+    verdict = judge(points, 0.01, Counts(50, 999, 10, 50, 0, 500, 5000, 0, 0))
+    assert (verdict.works, verdict.target_fmr) == (works, target)
+
+
+@pytest.mark.parametrize("form", ["images", "records"])
+def test_real_prints_are_evaluated_beside_bozorth3(data_dir, tmp_path, form):
+    for file in (data_dir / "fingerprint/fvc2002-db2").glob("10[123]_[1-5].*"):
+        (tmp_path / file.name).symlink_to(file)
+    found = evaluate(read_dataset(tmp_path, ReadOptions(dpi=569, prints=form)), "prints", Plan(enrol=3))
+    assert (found.plain.name, found.counts.unscored_genuine) == ("Bozorth3", 0)
+    assert found.ownhand.eer.value < 0.2 and found.plain.eer.value < 0.2
