@@ -47,7 +47,7 @@ FAMILIES = {
     "hold_before_move": Family(_MOVES, 0.08, 0.7),
     "hold_after_move": Family(_MOVES, 0.08, 0.7),
     "coupling": Family(4, 0.04, 0.7),
-    "capitals": Family(5, 0.4, 1),
+    "capitals": Family(3, 0.25, 1),
     "corrections": Family(3, 0.15, 0.7),
 }
 HABITS = sum(family.size for family in FAMILIES.values())
@@ -72,7 +72,7 @@ def habits_of(zones: Labels, doubled: NDArray[np.bool_], holds: Numbers, gaps: N
     held, slow = _relative(hold, letters, 0.5), _relative(gap, gap, 0.7)
     before, after = (np.where(np.isnan(flowing), np.nan, side) for side in (held[:-1], held[1:]))
     erasing = zones == keyboard.BACKSPACE
-    parts = [
+    parts: list[Numbers | list[float]] = [
         _distribution(letters),
         _distribution(gap),
         _distribution(flight),
@@ -91,11 +91,9 @@ def habits_of(zones: Labels, doubled: NDArray[np.bool_], holds: Numbers, gaps: N
 
 
 def _capitals(zones: Labels, holds: Numbers, gaps: Numbers) -> list[float]:
-    """Which key makes capitals, and how long Shift is held: in all, before its letter, and after it."""
+    """Give how long Shift is held: in all, before its letter, and after it. Not whether it is used, which changes."""
     at = np.flatnonzero((zones[:-1] == keyboard.SHIFT) & (zones[1:] <= keyboard.OTHER))
     return [
-        float(len(at) > 0),
-        float(keyboard.CAPS_LOCK in zones),
         _mean(np.log(holds[at].clip(60, 800) / 250)),
         _mean(np.log(gaps[at].clip(30, 800) / 170)),
         _mean(np.arcsinh((holds[at] - gaps[at] - holds[at + 1]).clip(-200, 200) / 40)) / 2,

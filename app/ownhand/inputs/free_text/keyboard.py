@@ -1,5 +1,7 @@
 """Keys reduced to zones of the keyboard, which is all that the habits of a free text are told about them."""
 
+import unicodedata
+
 import numpy as np
 
 from ownhand.inputs.keys.events import is_named
@@ -7,19 +9,18 @@ from ownhand.inputs.keys.events import is_named
 _LEFT = ("1!qaz", "2@wsx", "3#edc", "4$rfv", "5%tgb")
 _RIGHT = ("6^yhn", "7&ujm", "8*ik,<", "9(ol", "0)p.>;:/?'\"-_")
 ZONES = len(_LEFT) + len(_RIGHT)
-SPACE, OTHER, SHIFT, CAPS_LOCK, BACKSPACE, COMMAND = range(ZONES, ZONES + 6)
+SPACE, OTHER, SHIFT, BACKSPACE, COMMAND = range(ZONES, ZONES + 5)
 """Zones up to OTHER type a character."""
 
 _ZONE_OF = {key: zone for zone, keys in enumerate(_LEFT + _RIGHT) for key in keys} | {
     " ": SPACE,
     "shift": SHIFT,
-    "capslock": CAPS_LOCK,
     "backspace": BACKSPACE,
     "process": OTHER,
 }
 
 LEFT_HAND, RIGHT_HAND, THUMB, UNKNOWN_HAND = range(4)
-HANDS = np.array([LEFT_HAND] * len(_LEFT) + [RIGHT_HAND] * len(_RIGHT) + [THUMB] + [UNKNOWN_HAND] * 5)
+HANDS = np.array([LEFT_HAND] * len(_LEFT) + [RIGHT_HAND] * len(_RIGHT) + [THUMB] + [UNKNOWN_HAND] * 4)
 """By zone."""
 
 
@@ -30,4 +31,7 @@ def zone_of(key: str | None) -> int:
     lower = key.lower()
     if lower in _ZONE_OF:
         return _ZONE_OF[lower]
-    return COMMAND if is_named(key) else ord(lower[0]) % ZONES
+    if is_named(key):
+        return COMMAND
+    bare = unicodedata.normalize("NFD", lower)[0]
+    return _ZONE_OF.get(bare, ord(bare) % ZONES)

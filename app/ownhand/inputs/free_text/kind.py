@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from math import nan
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ class FreeTextInput(Input):
     """Whatever the user types, such as a message or a search. A sentence or more works best."""
 
     kind: Literal["free_text"] = "free_text"
-    min_samples: Annotated[int, Field(ge=2, le=200, description="Texts needed before a template is trained.")] = 5
+    min_samples: int = Field(default=5, ge=2, le=200, description="Texts needed before a template is trained.")
 
     encoder: ClassVar[type[Encoder]] = HabitEncoder
     is_typing: ClassVar[bool] = True

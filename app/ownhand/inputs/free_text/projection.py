@@ -89,7 +89,7 @@ def fit_habits(own: Sequence[Observation], others: Others, rng: np.random.Genera
     )
 
     def noise(count: int) -> Numbers:
-        return rng.standard_normal((count, DIRECTIONS)) / np.sqrt(rng.chisquare(FREEDOM, (count, 1)) / FREEDOM)
+        return rng.standard_normal((count, DIRECTIONS)) * (FREEDOM / rng.chisquare(FREEDOM, (count, 1))) ** 0.5
 
     def made_up(count: int, share: float) -> Numbers:
         people = rng.standard_normal((count, DIRECTIONS)) * share * np.sqrt(variances)

@@ -12,6 +12,8 @@ MAX_EVENTS = 2000
 LONGEST_HOLD_MS = 2000
 """A key down for longer was leant on, or its release was paired with the wrong press."""
 LONGEST_GAP_MS = 30_000
+LONGEST_LIGATURE = 4
+"""The most code points that one key types."""
 REPEAT_DELAY_MS, REPEAT_STEP_MS = 200, 50
 """Auto-repeat starts later than the first and runs faster than the second. A double letter lies between them."""
 
@@ -22,7 +24,9 @@ Time = Annotated[float, Field(allow_inf_nan=False)]
 class KeyEvent(TypedDict):
     """One press of a key. Times are milliseconds from any origin."""
 
-    key: NotRequired[Annotated[str, Field(max_length=32, description="`KeyboardEvent.key`. Omit it for a secret.")]]
+    key: NotRequired[
+        Annotated[str | None, Field(max_length=32, description="`KeyboardEvent.key`. Omit it for a secret.")]
+    ]
     down: Time
     up: NotRequired[Time | None]
     edited: NotRequired[
@@ -78,12 +82,13 @@ def presses_of(events: list[KeyEvent]) -> list[Press]:
 
 def is_named(key: str) -> bool:
     """Tell a name such as Shift or F5 from the text that a key types, which can be several code points."""
-    return len(key) > 1 and key.isascii() and key.isalnum() and key[0].isupper()
+    return len(key) > LONGEST_LIGATURE or (len(key) > 1 and key.isascii() and key.isalnum() and key[0].isupper())
 
 
 def _repeats(press: Press, last: Press, first: Press) -> bool:
     if press.key != last.key or press.key in (None, "Unidentified", "Process") or press.edited:
         return False
     if not isnan(first.hold):
-        return press.down < first.down + first.hold
+        release = first.down + first.hold
+        return press.down < release and not press.down + press.hold > release + 1  # Unless it has a later release.
     return last.repeat or not REPEAT_STEP_MS < press.down - last.down < REPEAT_DELAY_MS

@@ -1,6 +1,7 @@
 """Timings that no fingers made: those of a paste, a phone's keyboard or a script."""
 
 from math import hypot, inf, sqrt
+from statistics import median
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def implausible(holds: list[float], gaps: list[float]) -> Unusable | None:
     if hold_spread > STEADY_HOLDS_MS:
         return None
     enough = FEWEST_EQUAL_HOLDS if max(real) - min(real) < 0.5 else FEWEST_HOLDS
-    return AUTOMATED if len(real) >= enough and not _on_one_clock(sum(real) / len(real), steps) else None
+    return AUTOMATED if len(real) >= enough and not _on_one_clock(median(real), steps) else None
 
 
 def _deviation(timings: list[float]) -> float:

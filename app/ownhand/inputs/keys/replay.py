@@ -43,19 +43,19 @@ def is_copy(trace: NDArray[np.int16], earlier: NDArray[np.int16]) -> bool:
     agree &= known
     # The product gathers each row's count in its top byte, several times faster than a sum along rows.
     counts = agree.view(np.uint64).dot(_ADD_BYTES) >> 56
-    best = counts.argmax()
+    most = int(counts[counts.argmax()])
     enough = LEAST_AGREEMENT * np.count_nonzero(known)
-    if int(counts[best]) < enough:
+    if most < enough:
         return False
-    differ = known & (earlier >= 0) & ~agree
-    if not differ[counts >= enough].any(axis=1).all():
-        return True
-    unrelated = np.flatnonzero(counts < max(enough, counts[best] - 1))
-    neighbours = unrelated[counts[unrelated].argsort(kind="stable")[-NEIGHBOURS:]]
-    altered, touched = _altered_keys(differ[best])
-    chances = _chances(trace, agree[neighbours])[agree[best] & ~touched]
+    close = counts >= enough
+    unrelated = np.flatnonzero(counts < enough)
+    chances = _chances(trace, agree[unrelated[counts[unrelated].argsort(kind="stable")[-NEIGHBOURS:]]])
     keys = int(np.count_nonzero(known[::2] | known[1::2]))
-    return bool(comb(keys, altered) * chances.prod() < COINCIDENCE)
+    for row, agreeing in zip(earlier[close], agree[close], strict=True):
+        altered, touched = _altered_keys(known & (row >= 0) & ~agreeing)
+        if not altered or comb(keys, altered) * chances[agreeing & ~touched].prod() < COINCIDENCE:
+            return True
+    return False
 
 
 def _altered_keys(differ: NDArray[np.bool_]) -> tuple[int, NDArray[np.bool_]]:

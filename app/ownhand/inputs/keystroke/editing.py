@@ -11,6 +11,8 @@ UNKNOWN = ""
 UNNAMED_KEYS = frozenset({None, "", "Unidentified", "Process"})
 CHORD_MS = 1000
 """A Control or Meta without a release applies to the next key, if that comes this soon."""
+LONGEST_WORD = 64
+"""Bounds the work of one key that moves or erases by words."""
 _MOVES = frozenset({"ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "Home", "End"})
 
 
@@ -80,6 +82,8 @@ class Field:
             self._type("\n", press)
         elif key == "Dead":
             self._accent = True
+        elif key == "CapsLock":
+            self._turn += 1  # It takes a keystroke's time, which the same user's Shift wouldn't.
         elif key == "Paste" or (command and key in ("v", "V")) or (shift and key == "Insert"):
             self.pasted = True
             self._erase(self._anchor)
@@ -139,6 +143,8 @@ class Field:
     def _beside(self, step: int, by_word: bool) -> int:
         """Give the position one character, or one word, from the caret."""
         at = min(max(self._caret + step, 0), len(self.strokes))
-        while by_word and 0 < at < len(self.strokes) and self.strokes[at - 1].char != " ":
+        for _ in range(LONGEST_WORD if by_word else 0):
+            if not 0 < at < len(self.strokes) or self.strokes[at - 1].char == " ":
+                break
             at += step
         return at

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import isnan, nan
 from statistics import median_low
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +34,13 @@ class KeystrokeInput(Input):
     """The rhythm of one text: `phrase` if everyone types the same, else each user's own, such as a password."""
 
     kind: Literal["keystroke"] = "keystroke"
-    phrase: Annotated[str, Field(min_length=FEWEST_KEYS, max_length=MOST_KEYS)] | None = None
-    min_samples: Annotated[int, Field(ge=2, le=200)] = 5
+    phrase: str | None = Field(
+        default=None,
+        min_length=FEWEST_KEYS,
+        max_length=MOST_KEYS,
+        description="The text that everyone types, with `\\n` for Enter. Omit it if each user has their own.",
+    )
+    min_samples: int = Field(default=5, ge=2, le=200, description="Typings needed before a template is trained.")
 
     encoder: ClassVar[type[Encoder]] = RhythmEncoder
     is_typing: ClassVar[bool] = True
@@ -55,6 +60,10 @@ class KeystrokeInput(Input):
     @cached_property
     def _keys(self) -> list[str] | None:
         return ["Enter" if char == "\n" else char for char in self.phrase] if self.phrase else None
+
+    @property
+    def width(self) -> int:
+        return 6 * len(self.phrase) if self.phrase else super().width
 
     def value_type(self) -> Any:
         return KeyEvents

@@ -1,0 +1,142 @@
+// Records the rhythm of typing in one field, as a sample for ownhand.
+//
+//   const recorder = record(document.querySelector("#password"));
+//   form.addEventListener("submit", () => (form.typing.value = JSON.stringify(recorder.sample())));
+
+const MODES = ["secret", "phrase", "free_text"];
+const MAX_EVENTS = 2000;
+const TYPING = /^insert(Text|LineBreak|CompositionText|FromComposition)$/;
+// Keys that help to type the next character, and so don't break the flow.
+const HELPERS = /^(Shift|Alt|AltGraph|Control|Dead|Process)$/;
+
+/**
+ * Start recording an input or textarea.
+ *
+ * `mode` is "secret" for each user's own text (no key is ever given out), "phrase" for a shared phrase, or
+ * "free_text". A field that has been seen to be a password is recorded as "secret" whatever the mode.
+ *
+ * @param {HTMLInputElement | HTMLTextAreaElement} field
+ * @param {{mode?: "secret" | "phrase" | "free_text"}} [options]
+ * @returns {{sample(): object[], reset(): void, stop(): void}}
+ */
+export function record(field, { mode = "secret" } = {}) {
+  if (!MODES.includes(mode)) throw new TypeError(`mode must be one of ${MODES.join(", ")}`);
+
+  const held = new Map(); // Presses that await their release, by physical key.
+  let text; // The field's characters as last seen.
+  let typedBy; // For each of them: {press, follows}, where `follows` is the entry typed just before it.
+  let latest; // The entry typed last, until something breaks the flow.
+  let pending; // The press that is about to type.
+  let enter; // The Enter that followed the text.
+  let log; // Every press, for free text.
+
+  function reset() {
+    text = [...field.value];
+    typedBy = text.map(() => ({ press: { down: performance.now() } }));
+    latest = pending = enter = null;
+    log = [];
+    guardSecret();
+  }
+
+  function guardSecret() {
+    if (field.type === "password" || /password/.test(field.getAttribute("autocomplete"))) mode = "secret";
+  }
+
+  function onKeyDown(event) {
+    catchUp();
+    const { key, timeStamp: down } = event;
+    const id = event.code || key;
+    pending = null;
+    if (event.repeat) {
+      if (!HELPERS.test(key)) held.delete(id); // Leaning on a key isn't rhythm.
+      return;
+    }
+    pending = { down };
+    // Phones send "Unidentified", with a release that they make up.
+    if (key && key !== "Unidentified") held.set(id, pending);
+    if (mode === "free_text") log.push(Object.assign(pending, { key: key || "Unidentified" }));
+    if (key === "Enter" && !event.isComposing) enter = { press: pending, follows: latest };
+    else if (/^[A-Z]\w+$/.test(key) && !HELPERS.test(key) && !event.isComposing) latest = null;
+  }
+
+  function onKeyUp(event) {
+    const id = event.code || event.key;
+    if (held.has(id)) held.get(id).up = event.timeStamp;
+    held.delete(id);
+  }
+
+  function onInput(event) {
+    guardSecret();
+    const typed = TYPING.test(event.inputType);
+    const composing = /Composition/.test(event.inputType);
+    const { start, removed, added } = change(typed && !composing ? [...(event.data ?? "")].length : 0);
+
+    // A composition rewrites what its earlier keys typed, so their presses pass to the new characters.
+    const presses = composing ? typedBy.slice(start, start + removed).map((entry) => entry.press) : [];
+    if (typed && pending) presses.push(pending);
+    if (removed) latest = composing ? typedBy[start - 1] : null;
+    const entries = Array.from({ length: added }, (_, at) => {
+      const press = presses[presses.length - added + at];
+      const entry = press ? { press, follows: latest } : { press: { down: event.timeStamp } };
+      if (!press && !typed && mode === "free_text") log.push({ key: "Unidentified", down: event.timeStamp });
+      latest = press ? entry : null;
+      return entry;
+    });
+    typedBy = typedBy.slice(0, start).concat(entries, typedBy.slice(start + removed));
+    if (added || removed) enter = null;
+    pending = null;
+  }
+
+  // Find the stretch of the text that has changed, given how many characters are known to be new.
+  function change(fresh) {
+    const [old, now] = [text, (text = [...field.value])];
+    const most = Math.min(old.length, now.length - fresh);
+    // Only the caret can tell which of two equal letters is the new one. E-mail fields don't reveal it.
+    const afterCaret = field.selectionEnd === null ? 0 : [...field.value.slice(field.selectionEnd)].length;
+    let [start, end] = [0, 0];
+    while (end < Math.min(most, afterCaret) && old.at(-1 - end) === now.at(-1 - end)) end++;
+    while (start + end < most && old[start] === now[start]) start++;
+    while (start + end < most && old.at(-1 - end) === now.at(-1 - end)) end++;
+    return { start, removed: old.length - start - end, added: now.length - start - end };
+  }
+
+  // A script or a form reset can change the field without any event.
+  function catchUp() {
+    guardSecret();
+    if (field.value === text.join("")) return;
+    if (field.value) onInput({ timeStamp: performance.now() });
+    else reset();
+  }
+
+  function aligned() {
+    const entries = mode === "phrase" && enter ? [...typedBy, enter] : typedBy;
+    return entries.map(({ press, follows }, at) => ({
+      ...(mode === "phrase" && { key: (text[at] ?? "\n").replace("\n", "Enter") }),
+      down: press.down,
+      up: press.up,
+      ...(at > 0 && follows !== entries[at - 1] && { edited: true }),
+    }));
+  }
+
+  function sample() {
+    catchUp();
+    const events = (mode === "free_text" ? log : aligned()).slice(-MAX_EVENTS);
+    const origin = Math.min(...events.map((event) => event.down));
+    const since = (time) => Math.round((time - origin) * 10) / 10;
+    return events.map(({ down, up, ...rest }) => ({
+      ...rest,
+      down: since(down),
+      ...(up !== undefined && { up: since(up) }),
+    }));
+  }
+
+  const listening = new AbortController();
+  const options = { signal: listening.signal, capture: true };
+  field.addEventListener("keydown", onKeyDown, options);
+  field.addEventListener("input", onInput, options);
+  field.addEventListener("blur", () => (latest = pending = null), options);
+  // A key that is still down when the focus moves on is released elsewhere.
+  field.ownerDocument.addEventListener("keyup", onKeyUp, options);
+  reset();
+  return { sample, reset, stop: () => listening.abort() };
+}

@@ -1,0 +1,102 @@
+"""Free text: what is kept of it, and that it tells people apart."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_allclose, assert_array_equal
+
+from benchmarks import typing_alterations as alter
+from ownhand.evaluation.metrics import eer
+from ownhand.evaluation.options import ReadOptions
+from ownhand.evaluation.readers import read_dataset
+from ownhand.inputs.base import Unusable
+from ownhand.inputs.free_text import FreeTextInput
+from ownhand.matching.settings import choose_network
+from ownhand.matching.template import Template
+from ownhand.matching.training import train_template
+from tests.support.key_events import any_events
+from tests.support.typists import Typist, without_keys
+
+KIND = FreeTextInput()
+INPUTS = {"typing": KIND}
+CLEAN = Typist(0).type("The ferry leaves at noon, so bring a coat.")
+LATIN, GREEK = "abcdefghijklmnopqrstuvwxyz", "αβγδεζηθικλμνξοπρστυφχψω"
+
+
+def sentences(seed, count, letters=LATIN):
+    typist = Typist(seed)
+    return [KIND.extract(typist.type(typist.rng.choice([*letters, *"     "], 45))) for _ in range(count)]
+
+
+def train(own, others):
+    return train_template(
+        INPUTS, {"typing": own}, [{"typing": KIND.excerpt(o)} for o in others], choose_network(INPUTS)
+    )
+
+
+def scores(template, observations):
+    return template.score([{"typing": observation} for observation in observations])
+
+
+def test_different_texts_can_leave_the_very_same_observation():
+    assert_array_equal(KIND.extract(alter.respelt(CLEAN, "eatoinsrl,T", "czg9kh2fo8b")), KIND.extract(CLEAN))
+
+
+def test_an_observation_is_of_one_size_whatever_the_text():
+    assert KIND.extract(Typist(0).type("lorem ipsum " * 160)).shape == KIND.extract(CLEAN[:12]).shape
+
+
+@pytest.mark.parametrize("alteration", [alter.shuffled, alter.epoch, alter.dead_key])
+def test_order_and_origin_do_not_matter(alteration):
+    habits = KIND.excerpt([KIND.extract(events) for events in (CLEAN, alteration(CLEAN, np.random.default_rng(0)))])
+    assert_allclose(*habits, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("events", "reason"),
+    [
+        (CLEAN[:11], "too_short"),
+        ([event | {"key": "Backspace"} for event in CLEAN], "too_short"),
+        ([], "no_timing"),
+        ([{"key": "Meta", "down": 0, "up": 250}, {"key": "v", "down": 100, "up": 190}], "no_timing"),
+        ([event | {"key": "Unidentified"} for event in CLEAN], "no_timing"),
+        ([event | {"up": event["down"] + 1} for event in CLEAN], "no_timing"),
+        ([alter.unreleased(event) for event in CLEAN], "no_timing"),
+    ],
+)
+def test_what_cannot_be_judged_says_why(events, reason):
+    assert KIND.extract(events).reason == reason
+
+
+@pytest.mark.parametrize("events", [without_keys(CLEAN), [event | {"key": "Process"} for event in CLEAN]])
+def test_timing_alone_is_enough_as_under_an_input_method(events):
+    assert KIND.extract(events).shape == KIND.extract(CLEAN).shape
+
+
+@given(any_events)
+def test_any_events_give_a_finite_observation_or_a_reason(events):
+    found = KIND.extract(events)
+    assert isinstance(found, Unusable) or np.isfinite(found).all()
+
+
+@pytest.mark.parametrize(("population", "letters"), [(0, LATIN), (2, LATIN), (10, GREEK), (40, LATIN)])
+def test_a_template_tells_its_owner_from_strangers_among_few_people(population, letters):
+    own = sentences(0, 30, letters)
+    template = train(own[:10], [sentences(seed, 10, letters) for seed in range(1, 1 + population)])
+    attacks = scores(template, [sentences(seed, 1, letters)[0] for seed in range(100, 200)])
+    assert eer(scores(template, own[10:]), attacks) < 0.1
+    assert np.mean(attacks >= 2) <= 0.03
+    assert_array_equal(scores(Template.from_bytes(template.to_bytes(), INPUTS), own), scores(template, own))
+
+
+def test_real_people_are_told_apart(data_dir):
+    dataset = read_dataset(data_dir / "keystroke" / "aalto.csv.gz", ReadOptions(text="free"))
+    people = [[KIND.extract(*entry.sample.values()) for entry in entries] for entries in dataset.people.values()]
+    people = [person for person in people if not any(isinstance(one, Unusable) for one in person)]
+    owners, others, strangers = people[:60], people[60:600], [person[10] for person in people[600:]]
+    templates = [train(own[:10], others) for own in owners]
+    genuine = np.array([scores(template, own[10:]) for template, own in zip(templates, owners, strict=True)])
+    attacks = np.array([scores(template, strangers) for template in templates])
+    assert np.mean(list(map(eer, genuine, attacks))) <= 0.025
+    assert np.mean(attacks >= 2) <= 0.02
+    assert np.mean(genuine < 2) <= 0.2
