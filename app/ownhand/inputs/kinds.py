@@ -6,10 +6,14 @@ from typing import Annotated, TypeAlias
 from pydantic import Field
 
 from ownhand.inputs.base import Input
+from ownhand.inputs.fingerprint import FingerprintInput
+from ownhand.inputs.free_text import FreeTextInput
 from ownhand.inputs.keystroke import KeystrokeInput
 from ownhand.inputs.vector import VectorInput
 
-AnyInput: TypeAlias = Annotated[VectorInput | KeystrokeInput, Field(discriminator="kind")]
+AnyInput: TypeAlias = Annotated[
+    VectorInput | KeystrokeInput | FreeTextInput | FingerprintInput, Field(discriminator="kind")
+]
 
 
 def default_target_fmr(inputs: Mapping[str, Input]) -> float:

@@ -1,0 +1,1 @@
+"""Tables, database engines and encryption."""

@@ -1,0 +1,151 @@
+"""Connections and transactions, set up for durability on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.sql.schema import Table
+
+from ownhand.storage.errors import Unavailable
+
+Record: TypeAlias = Row[*tuple[Any, ...]]
+
+WAIT_SECONDS = 3  # for a connection or a lock, before the caller is told to come back
+POOL_SIZE = 4
+
+_SQLITE_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",  # NORMAL can lose acknowledged commits
+    "foreign_keys = ON",
+    "secure_delete = ON",
+    "wal_autocheckpoint = 4000",  # pages; a checkpoint stalls the commit that triggers it
+)
+_POSTGRESQL_CONNECTION = {
+    "connect_timeout": 2,
+    "tcp_user_timeout": 10_000,  # ms
+    "keepalives_idle": 10,
+    "application_name": "ownhand",
+}
+_POSTGRESQL_SESSION = (
+    f"SET lock_timeout = '{WAIT_SECONDS}s'",
+    "SET idle_in_transaction_session_timeout = '60s'",  # frees the locks of a replica that froze
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+)
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
+        self.begin_write = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN"
+        self._turn = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A transaction that sees one state of the database throughout."""
+        with self._transaction("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ") as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that is on disk when the block ends, or undone if it raises."""
+        with self.turn_to_write(), self._transaction(self.begin_write) as connection:
+            yield connection
+
+    @contextmanager
+    def turn_to_write(self) -> Iterator[None]:
+        """Queue this process's SQLite writers on a lock: SQLite itself makes them sleep and poll."""
+        if not self.is_sqlite:
+            yield
+            return
+        if not self._turn.acquire(timeout=WAIT_SECONDS):
+            raise Unavailable("The database is busy.")
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """A connection on which each statement commits by itself."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (exc.IntegrityError, exc.ProgrammingError, exc.DataError):
+            raise
+        except exc.DBAPIError as error:
+            raise unavailable(error.orig) from None
+        except exc.TimeoutError:
+            raise Unavailable("The database is busy.") from None
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        with self.connect() as connection:  # leaving it rolls back whatever is open
+            connection.exec_driver_sql(begin)
+            yield connection
+            connection.commit()
+
+    def lock_table(self, connection: Connection, name: str) -> None:
+        """Keep other writers out of a table until the transaction ends. In SQLite every writer does."""
+        if not self.is_sqlite:
+            connection.exec_driver_sql(f"LOCK TABLE {name} IN SHARE ROW EXCLUSIVE MODE")
+
+    def flush_log(self) -> bool:
+        """Empty SQLite's write-ahead log, which holds deleted bytes. Gives False if a reader is in the way."""
+        if not self.is_sqlite:
+            return True
+        with self.turn_to_write(), self.connect() as connection:
+            connection.exec_driver_sql("PRAGMA busy_timeout = 200")  # writers wait meanwhile
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def unavailable(error: BaseException | None) -> Unavailable:
+    """Only the first line is kept: the drivers put the values of a row in the later ones."""
+    cause = str(error).partition("\n")[0]
+    return Unavailable(f"The database can't be used: {cause}")
+
+
+def insert_on(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes ON CONFLICT, which both databases spell alike."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _engine(url: URL, on_connect: tuple[str, ...], **options: Any) -> Engine:
+    engine = create_engine(
+        url,
+        isolation_level="AUTOCOMMIT",  # transactions begin by our own statement, which says what they lock
+        hide_parameters=True,
+        pool_size=POOL_SIZE,
+        max_overflow=POOL_SIZE,
+        pool_timeout=WAIT_SECONDS,
+        **options,
+    )
+
+    @event.listens_for(engine, "connect")
+    def set_up(connection: sqlite3.Connection, _record: object) -> None:
+        for statement in on_connect:
+            connection.execute(statement)
+        connection.commit()
+
+    return engine
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    pragmas = tuple(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS)
+    return _engine(url, pragmas, connect_args={"timeout": WAIT_SECONDS})
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    arguments = {name: value for name, value in _POSTGRESQL_CONNECTION.items() if name not in url.query}
+    url = url.set(drivername="postgresql+psycopg")
+    return _engine(url, _POSTGRESQL_SESSION, connect_args=arguments, pool_pre_ping=True)

@@ -1,0 +1,15 @@
+"""What can go wrong with what is stored."""
+
+from ownhand.errors import OwnhandError
+
+
+class Unavailable(OwnhandError):
+    """The database is down, full or too busy. Trying again later can help."""
+
+
+class Damaged(OwnhandError):
+    """A stored value fails its integrity check: it was altered, or belongs somewhere else."""
+
+
+class WrongMasterKey(OwnhandError):
+    """Something stored needs a master key that this process wasn't given."""

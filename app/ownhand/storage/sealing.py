@@ -1,0 +1,93 @@
+"""Encryption of everything that derives from biometrics.
+
+A sealed value is a format byte, the id of its master key, a nonce, and the AES-256-GCM ciphertext and tag.
+Each user's key is derived from the master key, and the value's place is its associated data.
+"""
+
+import base64
+import binascii
+import hmac
+import os
+from typing import NamedTuple, Self
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from ownhand.errors import OwnhandError
+from ownhand.storage.errors import Damaged
+
+KEY_BYTES = 32
+FORMAT = b"\x01"
+KEY_ID_BYTES = 8
+HEADER_BYTES = len(FORMAT) + KEY_ID_BYTES
+_NONCE_END = HEADER_BYTES + 12
+
+
+class Owner(NamedTuple):
+    """The user that a sealed value is bound to."""
+
+    collection_id: int
+    id: int
+    name: str
+
+
+class KeyRing:
+    """The master keys. The first encrypts, and any decrypts."""
+
+    def __init__(self, keys: list[bytes]) -> None:
+        self.keys = {derive(key, "key id")[:KEY_ID_BYTES]: key for key in keys}
+        self.writing_id = next(iter(self.keys))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        try:
+            keys = [
+                base64.b64decode(part.strip().rstrip("=") + "=", altchars="-_", validate=True)
+                for part in text.split(",")
+            ]
+        except (binascii.Error, ValueError):
+            keys = []
+        if not keys or any(len(key) != KEY_BYTES for key in keys):
+            raise OwnhandError(
+                f"Master keys must be {KEY_BYTES} bytes each in URL-safe base64, separated by commas. "
+                "`ownhand keys master` makes one."
+            )
+        return cls(keys)
+
+    def vault(self, owner: Owner) -> "Vault":
+        return Vault(self, f"user/{owner.collection_id}/{owner.id}/{owner.name}")
+
+
+class Vault:
+    """Seals and opens the values of one context, such as a user."""
+
+    def __init__(self, ring: KeyRing, context: str) -> None:
+        self._ring = ring
+        self._context = context
+        self._ciphers: dict[bytes, AESGCM] = {}
+
+    def seal(self, place: str, plain: bytes) -> bytes:
+        key_id, nonce = self._ring.writing_id, os.urandom(_NONCE_END - HEADER_BYTES)
+        return FORMAT + key_id + nonce + self._cipher(key_id).encrypt(nonce, plain, place.encode())
+
+    def open(self, place: str, sealed: bytes) -> bytes:
+        try:
+            if sealed.startswith(FORMAT):
+                cipher = self._cipher(sealed[len(FORMAT) : HEADER_BYTES])
+                return cipher.decrypt(sealed[HEADER_BYTES:_NONCE_END], sealed[_NONCE_END:], place.encode())
+        except (InvalidTag, KeyError, ValueError):
+            pass
+        raise Damaged(f"The stored {place.partition('/')[0]} is damaged, misplaced or under an unknown master key.")
+
+    def _cipher(self, key_id: bytes) -> AESGCM:
+        if key_id not in self._ciphers:
+            self._ciphers[key_id] = AESGCM(derive(self._ring.keys[key_id], self._context))
+        return self._ciphers[key_id]
+
+
+def derive(key: bytes, context: str) -> bytes:
+    return hmac.digest(key, context.encode(), "sha256")
+
+
+def new_master_key() -> str:
+    return base64.urlsafe_b64encode(os.urandom(KEY_BYTES)).decode()

@@ -1,0 +1,71 @@
+"""Rows of users."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from ownhand.storage.database import Record
+from ownhand.storage.sealing import Owner
+from ownhand.storage.tables import attempt_samples, attempts, collections, users
+
+_LAST_CHARACTER = "\U0010ffff"
+_STATE = [column for column in users.c if column.name != "sealed"]
+
+
+def find(connection: Connection, collection_id: int, name: str, *, lock: bool = False) -> Record | None:
+    query = select(*_STATE).where(users.c.collection_id == collection_id, users.c.name == name)
+    return connection.execute(query.with_for_update(key_share=True) if lock else query).first()
+
+
+def by_id(connection: Connection, user_id: int) -> Record | None:
+    return connection.execute(select(*_STATE).where(users.c.id == user_id)).first()
+
+
+def owner_of(user: Record) -> Owner:
+    return Owner(user.collection_id, user.id, user.name)
+
+
+def recent_of(connection: Connection, user_id: int) -> bytes | None:
+    sealed: bytes | None = connection.scalar(select(users.c.sealed).where(users.c.id == user_id))
+    return sealed
+
+
+def page(connection: Connection, collection_id: int, prefix: str, after: str | None, limit: int) -> list[Record]:
+    start = users.c.name > after if after is not None and after >= prefix else users.c.name >= prefix
+    query = select(*_STATE).where(users.c.collection_id == collection_id, start)
+    if prefix:
+        query = query.where(users.c.name <= prefix + _LAST_CHARACTER * 255)
+    return list(connection.execute(query.order_by(users.c.name).limit(limit)))
+
+
+def ids(connection: Connection, collection_id: int, limit: int, *, unseen_since: float | None = None) -> list[int]:
+    """Lock and list some of a collection's users."""
+    query = select(users.c.id).where(users.c.collection_id == collection_id)
+    if unseen_since is not None:
+        query = query.where(users.c.seen_at < unseen_since)
+    return list(connection.scalars(query.limit(limit).with_for_update(skip_locked=unseen_since is not None)))
+
+
+def add(connection: Connection, owner: Owner, now: float) -> None:
+    connection.execute(insert(users).values(**owner._asdict(), created_at=now, seen_at=now, rejects=0))
+    _count(connection, owner.collection_id, 1)
+
+
+def change(connection: Connection, user_id: int, **columns: Any) -> None:
+    connection.execute(update(users).where(users.c.id == user_id).values(columns))
+
+
+def remove(connection: Connection, collection_id: int, user_ids: Sequence[int]) -> None:
+    """Delete users and all that is theirs."""
+    # Once they are locked, no verify can add an attempt that the next statement would miss.
+    connection.execute(select(users.c.id).where(users.c.id.in_(user_ids)).order_by(users.c.id).with_for_update())
+    theirs = select(attempts.c.id).where(attempts.c.user_id.in_(user_ids))
+    connection.execute(delete(attempt_samples).where(attempt_samples.c.attempt_id.in_(theirs)))
+    removed = connection.execute(delete(users).where(users.c.id.in_(user_ids))).rowcount
+    _count(connection, collection_id, -removed)
+
+
+def _count(connection: Connection, collection_id: int, more: int) -> None:
+    this = collections.c.id == collection_id
+    connection.execute(update(collections).where(this).values(users=collections.c.users + more))
