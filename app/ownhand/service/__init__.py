@@ -1,0 +1,1 @@
+"""The use cases: enrol, verify, confirm, erase, retrain."""

@@ -1,0 +1,59 @@
+"""What a serving process does unasked, for as long as it runs."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+
+import structlog
+
+from ownhand.service import metrics
+from ownhand.service.retention import sweep
+from ownhand.service.retraining import train_next
+from ownhand.service.runtime import Runtime
+from ownhand.service.workers import store_of
+from ownhand.settings import Settings
+from ownhand.storage.queue import Priority
+from ownhand.storage.store import Store
+
+log = structlog.get_logger()
+
+SWEEP_SECONDS = 30
+PAUSE_AFTER_FAILURE_SECONDS = 2
+
+
+@asynccontextmanager
+async def running(store: Store) -> AsyncIterator[Runtime]:
+    runtime = Runtime(store)
+    await runtime.enrolling.run(_warm_up, store.settings)
+    steps = [("sweep", partial(_sweep, runtime))]
+    for trainer in range(store.settings.trainers):  # only the first trains what nobody asked for
+        steps.append(("retraining", partial(train_next, runtime, Priority.RENEW if trainer else Priority.GROW)))
+    tasks = [asyncio.create_task(_forever(name, step)) for name, step in steps]
+    try:
+        yield runtime
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _warm_up(settings: Settings) -> None:
+    """Spare the first enrolment the start of a worker."""
+    store_of(settings)
+
+
+async def _sweep(runtime: Runtime) -> None:
+    await runtime.query(Store.check_master_keys)  # which tells `ownhand rotate` what this process encrypts with
+    await runtime.chore(sweep)
+    await asyncio.sleep(SWEEP_SECONDS)
+
+
+async def _forever(name: str, step: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await step()
+        except Exception as error:
+            log.warning("background work failed", task=name, exc_info=error)
+            metrics.BACKGROUND_FAILURES.labels(name).inc()
+            await asyncio.sleep(PAUSE_AFTER_FAILURE_SECONDS)

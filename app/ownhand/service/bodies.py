@@ -1,0 +1,44 @@
+"""The bodies that hold samples. Their shape depends on the collection's inputs."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Annotated, Any, Literal, NotRequired, TypeAlias
+
+from pydantic import Field, TypeAdapter, with_config
+from typing_extensions import TypedDict
+
+from ownhand.service.definitions import TargetFmr, definition_of
+from ownhand.service.names import Label, ProfileName
+from ownhand.service.validation import STRICT
+
+MOST_SAMPLES = 1000
+
+Purpose: TypeAlias = Literal["enrol", "verify", "score"]
+
+
+def body_type(purpose: Purpose, sample: Any) -> Any:
+    """Give the type of a body whose samples are of type `sample`."""
+    fields: dict[str, Any]
+    if purpose == "verify":
+        fields = {
+            "sample": sample,
+            "target_fmr": NotRequired[TargetFmr | None],
+            "reference": NotRequired[Annotated[Label | None, Field(description="Your own id for the attempt.")]],
+        }
+    else:
+        fields = {"samples": Annotated[list[sample], Field(min_length=1, max_length=MOST_SAMPLES, fail_fast=True)]}
+    return _typed_dict(f"{purpose.title()}Body", fields | {"profile": NotRequired[ProfileName | None]})
+
+
+@lru_cache(maxsize=256)
+def body_adapter(purpose: Purpose, definition: str) -> TypeAdapter[Any]:
+    """An enrolment sample may hold any of the inputs. The others need all."""
+    values = {name: kind.value_type() for name, kind in definition_of(definition).inputs.items()}
+    if purpose == "enrol" and len(values) > 1:
+        optional = {name: NotRequired[value] for name, value in values.items()}
+        return TypeAdapter(body_type(purpose, Annotated[_typed_dict("Sample", optional), Field(min_length=1)]))
+    return TypeAdapter(body_type(purpose, _typed_dict("Sample", values)))
+
+
+def _typed_dict(name: str, fields: Mapping[str, Any]) -> Any:
+    return with_config(STRICT)(TypedDict(name, dict(fields)))  # type: ignore[operator]

@@ -1,0 +1,110 @@
+"""A collection's definition: what is measured and how strict to be."""
+
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from pydantic import BaseModel, Field
+
+from ownhand.inputs.kinds import AnyInput, default_target_fmr
+from ownhand.matching.settings import NetworkChoice, NetworkSettings, choose_network
+from ownhand.service.errors import InvalidRequest
+from ownhand.service.lockout import MOST_REJECTS, Lockout
+from ownhand.service.names import Slug
+from ownhand.service.validation import Strict
+
+MOST_INPUTS = 8
+
+TargetFmr: TypeAlias = Annotated[
+    float, Field(ge=1e-9, le=0.5, description="The share of strangers' attempts to accept, at most.")
+]
+Inputs: TypeAlias = Annotated[
+    dict[Slug, AnyInput], Field(min_length=1, max_length=MOST_INPUTS, json_schema_extra={"additionalProperties": False})
+]
+Days: TypeAlias = Annotated[int, Field(ge=1, le=36_500)]
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Retention(Strict):
+    attempt_days: Days | None = Field(
+        default=90, description="Attempt records are erased at this age. Null keeps them."
+    )
+    idle_days: Days | None = Field(default=None, description="A user not seen for this long is erased.")
+
+
+class Definition(BaseModel):
+    """Every setting of a collection, with the defaults filled in."""
+
+    inputs: Inputs
+    target_fmr: TargetFmr
+    network: NetworkSettings
+    lockout: Lockout | None
+    retention: Retention
+
+    @cached_property
+    def is_heavy(self) -> bool:
+        return any(kind.is_heavy for kind in self.inputs.values())
+
+    def measures_as(self, other: "Definition") -> bool:
+        """Tell whether samples of one are samples of the other."""
+        ignored = {"inputs": {"__all__": {"min_samples"}}}
+        return self.model_dump(include={"inputs"}, exclude=ignored) == other.model_dump(
+            include={"inputs"}, exclude=ignored
+        )
+
+
+class CollectionChange(Strict):
+    """At any depth, an omitted field keeps its value, or gets its default in a new collection."""
+
+    inputs: Inputs | None = Field(default=None, description="What is measured, by name. A new collection needs it.")
+    target_fmr: TargetFmr | None = None
+    network: NetworkChoice | None = None
+    lockout: Lockout | None = Field(default=None, description="Null turns it off.")
+    retention: Retention | None = None
+
+    def applied_to(self, current: Definition | None) -> Definition:
+        inputs = self._inputs(current)
+        try:
+            network = choose_network(inputs, self.network, current.network if current else None)
+        except ValueError as error:
+            raise InvalidRequest("network", str(error)) from None
+        return Definition(
+            inputs=inputs,
+            target_fmr=self.target_fmr or (current.target_fmr if current else default_target_fmr(inputs)),
+            network=network,
+            lockout=self._lockout(current.lockout if current else Lockout()),
+            retention=_overlay(current.retention if current else Retention(), self.retention),
+        )
+
+    def _inputs(self, current: Definition | None) -> dict[str, Any]:
+        held = current.inputs if current else {}
+        if self.inputs is None:
+            if not held:
+                raise InvalidRequest("inputs", "is required for a new collection.")
+            return held
+        return {
+            name: kind.model_copy(update={"min_samples": held[name].min_samples})
+            if name in held and held[name].kind == kind.kind and "min_samples" not in kind.model_fields_set
+            else kind
+            for name, kind in self.inputs.items()
+        }
+
+    def _lockout(self, current: Lockout | None) -> Lockout | None:
+        if self.lockout is None:
+            return None if "lockout" in self.model_fields_set else current
+        lockout = _overlay(current or Lockout(), self.lockout)
+        if lockout.disable_after >= lockout.after:
+            return lockout
+        if "disable_after" in self.lockout.model_fields_set:
+            raise InvalidRequest("lockout.disable_after", f"must be at least lockout.after, which is {lockout.after}.")
+        return lockout.model_copy(update={"disable_after": min(MOST_REJECTS, 2 * lockout.after)})
+
+
+def _overlay(current: Model, change: Model | None) -> Model:
+    return current.model_copy(update=change.model_dump(exclude_unset=True) if change else {})
+
+
+@lru_cache(maxsize=256)
+def definition_of(stored: str) -> Definition:
+    """Parse a stored definition. The cache is keyed by the text itself, so it can't go stale."""
+    return Definition.model_validate_json(stored)

@@ -1,0 +1,80 @@
+"""Erasing users and collections, and renewing the templates that were trained against them."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from ownhand.service.errors import CollectionInUse
+from ownhand.service.finding import find_collection, find_user
+from ownhand.service.names import Address
+from ownhand.storage import audit, collections, erasures, population, queue, users
+from ownhand.storage.database import Record
+from ownhand.storage.store import Store
+
+BATCH = 200  # users a transaction, so that verifies get their turn in between
+RENEWAL_DELAY_SECONDS = 5  # erasures within this time share one retraining
+
+
+def erase_user(store: Store, actor: str, address: Address) -> None:
+    with store.database.write() as connection:
+        collection, user = find_user(connection, address, lock=True)
+        erase_users(connection, collection, [user.id])
+        audit.record(connection, actor, "user.erase", collection=address.collection, user_id=user.id)
+    _renew_templates(store, collection.id, user.id)
+    store.database.flush_log()
+
+
+def erase_users(connection: Connection, collection: Record, user_ids: Sequence[int]) -> None:
+    """The caller holds the collection's lock. `finish_erasures` does the rest."""
+    users.remove(connection, collection.id, user_ids)
+    erasures.record(connection, collection.id, user_ids, time.time(), settled=False)
+    version = collection.population_version + 1
+    collections.change(connection, collection.id, population_version=version, departed_version=version)
+
+
+def erase_collection(store: Store, actor: str, name: str, force: bool) -> None:
+    """Take its name away, which ends all use of it at once, and then empty it."""
+    with store.database.write() as connection:
+        collection = find_collection(connection, name, lock=True)
+        if collection.users and not force:
+            raise CollectionInUse(f"The collection has users ({collection.users}). Add ?force=true to erase them too.")
+        abandon(connection, collection.id)
+        audit.record(connection, actor, "collection.erase", collection=name, detail=f"{collection.users} users")
+    _empty(store, collection.id)
+    store.database.flush_log()
+
+
+def abandon(connection: Connection, collection_id: int) -> None:
+    collections.change(connection, collection_id, name=None)
+    erasures.record(connection, collection_id, [collection_id], time.time(), settled=True)
+
+
+def finish_erasures(store: Store) -> None:
+    """Complete what retention, a restore or a crash left undone."""
+    with store.database.read() as connection:
+        abandoned, unsettled = collections.abandoned(connection), erasures.unsettled(connection, BATCH * 10)
+    for collection_id in abandoned:
+        _empty(store, collection_id)
+    for erased in unsettled:
+        _renew_templates(store, erased.collection_id, erased.id)
+
+
+def _empty(store: Store, collection_id: int) -> None:
+    while True:
+        with store.database.write() as connection:
+            collections.lock(connection, collection_id)
+            if not (user_ids := users.ids(connection, collection_id, BATCH)):
+                collections.remove(connection, collection_id)
+                return
+            users.remove(connection, collection_id, user_ids)
+
+
+def _renew_templates(store: Store, collection_id: int, erased_id: int) -> None:
+    with store.database.read() as connection:
+        user_ids = population.trained_against(connection, collection_id, erased_id)
+    with store.database.write() as connection:
+        collections.lock(connection, collection_id)
+        for start in range(0, len(user_ids), BATCH * 10):
+            queue.add_users(connection, user_ids[start : start + BATCH * 10], time.time() + RENEWAL_DELAY_SECONDS)
+        erasures.settle(connection, erased_id)

@@ -1,0 +1,70 @@
+"""Where the use cases' work runs: on the event loop, in a thread, or in a worker process."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar, TypeVarTuple
+from weakref import WeakValueDictionary
+
+from ownhand.service.batcher import Batcher
+from ownhand.service.settling import settle
+from ownhand.service.workers import Lane
+from ownhand.storage.database import POOL_SIZE, WAIT_SECONDS
+from ownhand.storage.errors import Unavailable
+from ownhand.storage.store import Store
+
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+
+DEADLINE_SECONDS = WAIT_SECONDS + 1  # for a database that neither answers nor hangs up
+TRAINING_SECONDS = 120
+JUDGING_SECONDS = 20
+
+
+class Runtime:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.settings = store.settings
+        self.enrolling = Lane(self.settings.trainers, TRAINING_SECONDS)
+        self.retraining = Lane(self.settings.trainers, TRAINING_SECONDS)
+        self.judging = Lane(self.settings.trainers, JUDGING_SECONDS)
+        self.ledger = Batcher(partial(settle, store))
+        self.work_queued = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._glances = ThreadPoolExecutor(2, "glance")
+        self._queries = ThreadPoolExecutor(POOL_SIZE, "query")
+        self._chores = ThreadPoolExecutor(POOL_SIZE, "chore")
+        self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+
+    async def glance(self, function: Callable[[*Ts], T], *args: *Ts) -> T:
+        """Run one indexed read. In SQLite that never waits, and takes less time than waking a thread."""
+        if self.store.database.is_sqlite:
+            return function(*args)
+        return await self.in_time(self._loop.run_in_executor(self._glances, function, *args))
+
+    async def query(self, function: Callable[[Store, *Ts], T], *args: *Ts) -> T:
+        """Run a short transaction."""
+        return await self.in_time(self._loop.run_in_executor(self._queries, function, self.store, *args))
+
+    async def chore(self, function: Callable[[Store, *Ts], T], *args: *Ts) -> T:
+        """Run database work whose length depends on how much is stored, once the database has shown that it answers."""
+        await self.query(ping)
+        return await self._loop.run_in_executor(self._chores, function, self.store, *args)
+
+    @staticmethod
+    async def in_time(work: Awaitable[T]) -> T:
+        try:
+            async with asyncio.timeout(DEADLINE_SECONDS):
+                return await work
+        except TimeoutError:
+            raise Unavailable("The database didn't answer in time.") from None
+
+    def turn(self, subject: Hashable) -> asyncio.Lock:
+        """Give the lock on which this process's requests about one subject queue, so as not to undo each other."""
+        return self._turns.setdefault(subject, asyncio.Lock())
+
+
+def ping(store: Store) -> None:
+    with store.database.connect() as connection:
+        connection.exec_driver_sql("SELECT 1")

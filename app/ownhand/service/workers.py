@@ -1,0 +1,64 @@
+"""Worker processes, for work that would hold up the event loop or could crash it."""
+
+import os
+import signal
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar, TypeVarTuple
+
+import anyio
+from anyio import to_process
+
+from ownhand.logs import configure_logs
+from ownhand.settings import Settings
+from ownhand.storage.errors import Unavailable
+from ownhand.storage.store import Store
+
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+
+MOST_WAITING = 64  # jobs in one lane; more are shed
+_NICENESS = 5  # a verify gets the processor before any training does
+
+
+class WorkerLost(Unavailable):
+    """The worker crashed, or was killed for taking too long."""
+
+
+class Lane:
+    """A bounded queue for one sort of work, so that no sort waits behind another."""
+
+    def __init__(self, width: int, seconds: float) -> None:
+        self._slots = anyio.Semaphore(width)
+        self._processes = anyio.CapacityLimiter(width)
+        self._seconds = seconds
+
+    async def run(self, function: Callable[[*Ts], T], *args: *Ts) -> T:
+        if self._slots.statistics().tasks_waiting >= MOST_WAITING:
+            raise Unavailable("The service is overloaded.")
+        async with self._slots:
+            try:
+                with anyio.fail_after(self._seconds):
+                    return await to_process.run_sync(_call, function, args, cancellable=True, limiter=self._processes)
+            except (TimeoutError, anyio.BrokenWorkerProcess):
+                raise WorkerLost("A worker process stopped before it finished.") from None
+
+
+@cache
+def store_of(settings: Settings) -> Store:
+    """Give a worker its own connections, made once."""
+    configure_logs(settings.log_level)
+    return Store(settings)
+
+
+def _call(function: Callable[[*Ts], T], args: tuple[*Ts]) -> T:
+    _become_a_worker()
+    return function(*args)
+
+
+@cache
+def _become_a_worker() -> None:
+    # A signal to the whole process group is for the server, which finishes its requests and then ends its workers.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    os.nice(_NICENESS)
