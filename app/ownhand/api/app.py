@@ -1,0 +1,49 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from ownhand.api import collections, document, enrolling, history, keys, operations, users, verifying
+from ownhand.api.front import Front
+from ownhand.service.background import running
+from ownhand.service.readiness import Readiness
+from ownhand.storage.store import Store
+
+
+def create_app(store: Store, pages: Sequence[APIRouter] = ()) -> ASGIApp:
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        async with running(store) as runtime:
+            yield {"runtime": runtime, "readiness": Readiness(runtime)}
+
+    app = FastAPIOffline(
+        title="ownhand",
+        version=version("ownhand"),
+        description=document.DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,  # a path with an empty user id must not turn into another call
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError, Exception), _pass_on),
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # they would carry user ids out
+    )
+    for router in (collections, enrolling, verifying, users, history, keys, operations):
+        app.include_router(router.router)
+    for page in pages:
+        app.include_router(page, include_in_schema=False)
+    document.complete(app)
+    return Front(app)
+
+
+async def _pass_on(_request: Request, error: Exception) -> Response:
+    """Leave every error to `Front`, in place of FastAPI's own replies, which echo the request."""
+    raise error

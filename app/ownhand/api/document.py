@@ -1,0 +1,35 @@
+"""The parts of the OpenAPI document that FastAPI can't work out from the routes."""
+
+from typing import Annotated, Any, get_args
+
+from fastapi import FastAPI
+from pydantic import Field, TypeAdapter
+
+from ownhand.api.problems import Problem
+from ownhand.api.routing import ProfileBody
+from ownhand.inputs.fingerprint import FingerprintInput
+from ownhand.inputs.keystroke import KeystrokeInput
+from ownhand.service.bodies import Purpose, body_type
+from ownhand.service.definitions import CollectionChange
+from ownhand.service.keys import KeyRequest
+
+DESCRIPTION = """
+Biometric enrolment and verification, with one small neural network per user.
+
+To try it, press **Authorize** and give an admin key. Then send the examples of **Put Collection**, **Enrol** and
+**Verify**, in that order. Typing rhythm is an added signal beside a password, and not a factor by itself.
+"""
+
+
+def complete(app: FastAPI) -> None:
+    """Add the schemas of the bodies and the errors to the document that FastAPI keeps."""
+    value: Any = list[float] | KeystrokeInput().value_type() | FingerprintInput().value_type()
+    about = "An entry for each input, under the name that the collection gave it. Its kind decides the value's form."
+    sample = Annotated[dict[str, value], Field(description=about)]
+    types = [Problem, CollectionChange, KeyRequest, ProfileBody, *(body_type(one, sample) for one in get_args(Purpose))]
+    _, schemas = TypeAdapter.json_schemas(
+        [(index, "validation", TypeAdapter(one)) for index, one in enumerate(types)],
+        ref_template="#/components/schemas/{model}",
+    )
+    components = app.openapi()["components"]
+    components["schemas"] = dict(sorted((components["schemas"] | schemas["$defs"]).items()))

@@ -1,0 +1,81 @@
+"""`ownhand keys`. It works on the database itself, so it needs no key and no running service."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ownhand.storage.store import Store
+
+app = typer.Typer(help="Make, list and revoke API keys.")
+
+
+@app.command()
+def create(
+    scope: Annotated[
+        list[str], typer.Option(help="admin, enroll, verify, erase or metrics. Repeat it, or use commas.")
+    ],
+    name: Annotated[str, typer.Option(help="To know it by.")] = "",
+    collection: Annotated[list[str] | None, typer.Option(help="Limit it to these collections.")] = None,
+) -> None:
+    """Make a key and print it, this once."""
+    from pydantic import ValidationError
+
+    from ownhand.service import keys
+    from ownhand.service.validation import first_fault
+
+    wanted = {"name": name, "scopes": _split(scope), "collections": _split(collection) if collection else None}
+    try:
+        request = keys.KeyRequest.model_validate(wanted)
+    except ValidationError as error:
+        raise first_fault(error) from None
+    print(keys.create(_store(), keys.COMMAND_LINE, request).key)
+
+
+@app.command("list")
+def list_keys(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array.")] = False) -> None:
+    """List the keys. Their secrets aren't stored."""
+    from pydantic_core import to_json
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from ownhand.service import keys
+
+    records = keys.every(_store())
+    if as_json:
+        print(to_json(records).decode())
+        return
+    headings = ("id", "name", "scopes", "collections", "created", "revoked")
+    table = Table(*(Column(heading, overflow="fold", no_wrap=heading == "id") for heading in headings), box=None)
+    for key in records:
+        dates = (f"{at:%Y-%m-%d}" if at else "" for at in (key.created_at, key.revoked_at))
+        table.add_row(key.id, key.name, " ".join(key.scopes), " ".join(key.collections or ["all"]), *dates)
+    Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+@app.command()
+def revoke(key_id: Annotated[str, typer.Argument(metavar="ID", help="As `keys list` shows it.")]) -> None:
+    """Revoke a key, on every replica at once."""
+    from ownhand.service import keys
+
+    keys.revoke(_store(), keys.COMMAND_LINE, key_id)
+    print("Revoked.")
+
+
+@app.command()
+def master() -> None:
+    """Print a new random master key, for OWNHAND_MASTER_KEYS. Nothing is stored."""
+    from ownhand.storage.sealing import new_master_key
+
+    print(new_master_key())
+
+
+def _split(options: list[str]) -> list[str]:
+    return [part.strip() for option in options for part in option.split(",")]
+
+
+def _store() -> "Store":
+    from ownhand.service.startup import open_store
+    from ownhand.settings import load_settings
+
+    return open_store(load_settings())

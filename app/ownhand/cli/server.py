@@ -1,0 +1,65 @@
+"""Running the application under uvicorn."""
+
+import gc
+import os
+import socket
+import tempfile
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
+
+from ownhand.errors import OwnhandError
+from ownhand.logs import configure_logs
+from ownhand.settings import load_settings
+
+SHUTDOWN_SECONDS = 30  # for requests in flight at SIGTERM
+KEEP_ALIVE_SECONDS = 75  # longer than proxies and clients keep an idle connection, so that they hang up first
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise OwnhandError(f"Can't listen on {host} port {port}: {cause}. See --host and --port.") from None
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def application() -> ASGIApp:
+    """Build the application in a serving process."""
+    from ownhand.api.app import create_app
+    from ownhand.storage.store import Store
+
+    settings = load_settings()
+    configure_logs(settings.log_level)
+    app = create_app(Store(settings))
+    gc.freeze()  # what is loaded by now stays, so collections needn't walk it during a verify
+    return app
+
+
+def run(listener: socket.socket, workers: int) -> None:
+    config = uvicorn.Config(
+        f"{__name__}:application",
+        factory=True,
+        workers=workers,
+        lifespan="on",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    if workers == 1:
+        uvicorn.Server(config).run([listener])
+        return
+    with tempfile.TemporaryDirectory(prefix="ownhand-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        Multiprocess(config, sockets=[listener]).run()
