@@ -16,9 +16,9 @@ _DEFAULTS: dict[str, Any] = {
     "activation": "relu",
     "loss": "cross_entropy",
     "rule": "backpropagation",
-    "learning_rate": 0.05,
+    "learning_rate": 0.1,
     "max_steps": 160,
-    "weight_decay": 0.1,
+    "weight_decay": 0.5,
     "restarts": 0,
     "seed": 0,
 }

@@ -1,50 +1,52 @@
-"""The encoder for typings of a fixed text."""
+"""The encoder for typings of a fixed text. An observation is [keys, 2] in ms: hold, and time since the last down."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
 from typing import Any, Self
 
 import numpy as np
 
 from ownhand.inputs.base import Encoder, Examples, Floats, Observation, Others, Unusable
-from ownhand.inputs.deviation import deviations, fit_deviations
+from ownhand.inputs.keystroke.prior import typing_prior, views
+from ownhand.inputs.variation.deviations import Deviations, fit_deviations
+from ownhand.inputs.variation.population import Population
 
-
-def _timings(observations: Sequence[Observation]) -> Floats:
-    typed = np.array(observations)
-    holds, gaps = typed[:, :, 0], typed[:, 1:, 1]
-    return np.arcsinh(np.hstack([holds, gaps, gaps - holds[:, :-1]]) / 60)
+_OTHER_LENGTH = Unusable("wrong_text", "The text isn't as long as the one that the user enrolled.")
 
 
 @dataclass(frozen=True, slots=True)
 class RhythmEncoder(Encoder):
-    centre: Floats
-    scale: Floats
+    keys: int
+    deviations: Deviations
 
     def encode(self, observations: Sequence[Observation]) -> Floats:
-        return deviations(_timings(observations), self.centre, self.scale)
+        return self.deviations.encode(_timings(observations))
 
     def objection(self, observation: Observation) -> Unusable | None:
-        if 3 * len(observation) - 2 != len(self.centre):
-            return Unusable("wrong_text", "The text has another length than the one that was enrolled.")
-        return None
+        return None if len(observation) == self.keys else _OTHER_LENGTH
 
     def state(self) -> dict[str, Any]:
-        return {"centre": self.centre, "scale": self.scale}
+        return {"keys": self.keys} | self.deviations.state()
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
-        return cls(**state)
+        return cls(state["keys"], Deviations.restore(state))
 
 
 def fit_rhythm(
     own: Sequence[Observation], others: Others, rng: np.random.Generator, *, shared_text: bool
 ) -> tuple[Encoder, Examples]:
-    def filled(observations: Sequence[Observation]) -> Floats:
-        rows = _timings(observations)
-        return np.where(np.isnan(rows), (np.nansum(rows, axis=0) + 0.01) / (np.isfinite(rows).sum(axis=0) + 0.01), rows)
+    """Other people's typings of other texts say nothing of this one, so without `shared_text` the prior stands alone."""
+    rows = _timings(own)
+    people = []
+    if shared_text and others:
+        people = np.split(_timings(list(chain(*others))), list(accumulate(map(len, others[:-1]))))
+    population = Population(people, typing_prior(rows, rng, shared_text=shared_text), rng)
+    deviations, examples = fit_deviations(rows, population, rng)
+    return RhythmEncoder(len(own[0]), deviations), examples
 
-    rows = filled(own)
-    population = [filled(person) for person in others] if shared_text else []
-    centre, scale, examples = fit_deviations(rows, population, np.full(rows.shape[1], 0.2, np.float32), rng)
-    return RhythmEncoder(centre, scale), examples
+
+def _timings(observations: Sequence[Observation]) -> Floats:
+    typings = np.array(observations)
+    return views(typings[:, :, 0], typings[:, 1:, 1])

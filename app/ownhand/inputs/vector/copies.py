@@ -1,0 +1,33 @@
+"""Recognising a vector that was submitted before, from 64 bytes of it."""
+
+import numpy as np
+
+from ownhand.inputs.base import Floats, Observation
+
+_GROUPS = 16
+# A real sample can repeat exactly unless it has this many different values that aren't round, or this many of any sort.
+_FINE_VALUES = 8
+_ANY_VALUES = 48
+# A copy is this much nearer to its original than to the user's other samples, within these bounds,
+# which are shares of a typical value. Wider catches coarser rounding, and a very steady sensor.
+_NEARER = 0.02
+_TOLERANCE = 1e-4, 1e-2
+
+
+def trace(observation: Observation) -> Floats:
+    """Sum the values in groups, compressed so that a huge one hides no other. Zeros if a copy can't be told."""
+    values = observation.astype(np.float64)
+    distinct = np.unique(values)
+    if len(distinct) < _ANY_VALUES:
+        is_round = np.isclose(distinct, distinct.round(2), rtol=1e-7, atol=0)
+        if np.count_nonzero(~is_round) < _FINE_VALUES:
+            return np.zeros(_GROUPS, np.float32)
+    values -= np.median(values)
+    typical = np.quantile(np.abs(values), 0.75) or np.abs(values).mean()
+    sums = np.bincount(np.arange(len(values)) % _GROUPS, np.arcsinh(values / typical), _GROUPS)
+    return (sums / max(1, len(values) / _GROUPS) ** 0.5).astype(np.float32)
+
+
+def is_copy(trace: Floats, earlier: Floats) -> bool:
+    distances = np.abs(earlier - trace).max(axis=1)
+    return bool(trace.any() and distances.min() <= np.clip(_NEARER * np.median(distances), *_TOLERANCE))

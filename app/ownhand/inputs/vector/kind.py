@@ -1,0 +1,74 @@
+"""The `vector` input: its declaration, and the choice between its two encoders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, FiniteFloat
+
+from ownhand.inputs.base import Encoder, Examples, Floats, Input, Observation, Others
+from ownhand.inputs.vector import copies
+from ownhand.inputs.vector.direction import Direction, fit_direction, is_embedding
+from ownhand.inputs.vector.measurements import Measurements, fit_measurements
+
+_LARGEST = 1e36  # leaves room to add and subtract in float32
+_WINDOW_NUMBERS = 65_536  # 256 KB kept of a user
+_EXCERPT_NUMBERS = 8_192  # 32 KB read of each other person
+
+
+@dataclass(frozen=True, slots=True)
+class VectorEncoder(Encoder):
+    model: Direction | Measurements
+
+    def encode(self, observations: Sequence[Observation]) -> Floats:
+        return self.model.encode(np.array(observations, np.float64))
+
+    def state(self) -> dict[str, Any]:
+        return {"direction" if isinstance(self.model, Direction) else "measurements": self.model.state()}
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> Self:
+        if "direction" in state:
+            return cls(Direction.restore(state["direction"]))
+        return cls(Measurements.restore(state["measurements"]))
+
+
+class VectorInput(Input):
+    """A list of numbers of one length: an embedding, or raw features in any units."""
+
+    kind: Literal["vector"] = "vector"
+    size: int = Field(ge=1, le=4096, description="How many numbers a sample has.")
+    min_samples: int = Field(default=3, ge=1, le=200, description="Samples needed before a template is trained.")
+
+    encoder: ClassVar[type[Encoder]] = VectorEncoder
+
+    @property
+    def window(self) -> int:
+        return max(self.min_samples, min(super().window, _WINDOW_NUMBERS // self.size))
+
+    @property
+    def width(self) -> int:
+        return 3 * self.size + 1
+
+    def excerpt(self, observations: Sequence[Observation]) -> list[Observation]:
+        return super().excerpt(observations)[-(_EXCERPT_NUMBERS // self.size) :]
+
+    def value_type(self) -> Any:
+        return Annotated[list[FiniteFloat], Field(min_length=self.size, max_length=self.size)]
+
+    def extract(self, value: Any) -> Observation:
+        return np.array(value, np.float64).clip(-_LARGEST, _LARGEST).astype(np.float32)
+
+    def fit(self, own: Sequence[Observation], others: Others, rng: np.random.Generator) -> tuple[Encoder, Examples]:
+        rows, *people = (np.array(person, np.float64) for person in (own, *others))
+        fit = fit_direction if is_embedding([rows, *people]) else fit_measurements
+        model, examples = fit(rows, people, rng)
+        return VectorEncoder(model), examples
+
+    def trace(self, observation: Observation) -> NDArray[Any]:
+        return copies.trace(observation)
+
+    def is_copy(self, trace: NDArray[Any], earlier: NDArray[Any]) -> bool:
+        return copies.is_copy(trace, earlier)
