@@ -11,13 +11,11 @@ from ownhand.inputs.fingerprint.prints import Gallery, Print
 
 _CANDIDATES = 32
 """Pairs considered for each reference. Time grows with the square."""
-_RIVALRY = 0.25
-"""How much a pair is marked down for its minutiae's best likeness to any other. It spreads the candidates out."""
 _SLACK = 5.0
-_STRETCH = 0.08
+_STRETCH = 0.1
 _TWIST = 0.3
 """How far two pairs may disagree: in pixels, as a share of the distance between them, and in radians."""
-_ROUNDS = 5
+_ROUNDS = 4
 _LEVER = 20.0
 """Pixels. A minutia's direction says as much about the rotation as a second minutia this far away."""
 
@@ -35,13 +33,12 @@ class Anchors(NamedTuple):
 def find_anchors(probe: Print, gallery: Gallery, likeness: Floats) -> Anchors:
     """Take the most alike pairs, and let those that imply the same motion vote each other up."""
     count, _, length = likeness.shape
-    merit = likeness - _RIVALRY * (likeness.max(axis=1, keepdims=True) + likeness.max(axis=2, keepdims=True))
-    mine, theirs = np.divmod(merit.reshape(count, -1).argpartition(-_CANDIDATES)[:, -_CANDIDATES:], length)
+    mine, theirs = np.divmod(likeness.reshape(count, -1).argpartition(-_CANDIDATES)[:, -_CANDIDATES:], length)
     reference = np.arange(count)[:, None]
     here, there = probe.places[mine], gallery.places[reference, theirs]
     turns = gallery.directions[reference, theirs] * probe.directions[mine].conj()
 
-    is_real = gallery.reliability[reference, theirs] > 0
+    is_real = gallery.reliability[reference, theirs] > 0  # and not padding
     trust = _vote(_agreement(here, there, turns), is_real * np.maximum(likeness[reference, mine, theirs], 0.05) ** 3)
     pairs = np.zeros_like(likeness)
     pairs[reference, mine, theirs] = trust
@@ -69,5 +66,5 @@ def _vote(agreement: Floats, prior: Floats) -> Floats:
     trust = prior = prior[..., None]
     for _ in range(_ROUNDS):
         trust = prior * (agreement @ trust)
-        trust /= trust.max(axis=1, keepdims=True) + 1e-30
-    return np.square(trust[..., 0] + 1e-4)
+    shares: Floats = np.square(trust / (trust.max(axis=1, keepdims=True) + 1e-30))[..., 0]
+    return shares

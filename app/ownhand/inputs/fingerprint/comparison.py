@@ -13,7 +13,7 @@ _WOBBLE = 0.18
 _LIKENESS_WEIGHT = 2.0
 _USUAL_LIKENESS = 0.6
 """Like neighbourhoods raise a pair's odds, and unlike ones lower them."""
-_INSET = 8.0
+_INSET = 4.0
 _EDGE = 8.0
 """Pixels: how far inside a print's outline a minutia is expected to show, and how gradually that sets in."""
 

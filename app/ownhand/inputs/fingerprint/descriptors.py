@@ -5,7 +5,7 @@ import numpy as np
 from ownhand.inputs.base import Floats
 from ownhand.inputs.fingerprint.minutiae import Points
 
-_RINGS = ((18, 6, 10), (38, 10, 12), (62, 13, 15), (92, 15, 20))
+_RINGS = ((16, 6, 8), (35, 11, 10), (60, 15, 13))
 """Radius, number of cells and blur of each ring of cells, in pixels. Skin stretches, so far cells are blurred more."""
 _TURN_WEIGHTS = (0.5, 1.0, 0.6)
 """How much a neighbour's mere presence counts, then its direction, then the finer detail of its direction."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ownhand.inputs.base import Examples, Floats, Observation, Others
 from ownhand.inputs.fingerprint.encoder import SHORTCUT, FingerprintEncoder, summarise
-from ownhand.inputs.fingerprint.synthetic import look_alike, press_again
+from ownhand.inputs.fingerprint.synthetic import mirrored, press_again
 
 _POSITIVES = 48
 _NEGATIVES = 64
@@ -19,15 +19,22 @@ def draw_examples(
 ) -> Examples:
     """Calibrate on everyone's real prints, and make up the numbers with invented fingers."""
     real = [observation for person in others for observation in person]
-    sources = [*references, *real]
-    invented = [look_alike(sources[i % len(sources)], rng) for i in range(_NEGATIVES + max(0, _STRANGERS - len(real)))]
     return Examples(
         positives=_positives(encoder, references, rng),
-        negatives=encoder.encode(invented[:_NEGATIVES]),
-        strangers=encoder.encode(real + invented[_NEGATIVES:]),
+        negatives=encoder.encode(_invented(references, real, _NEGATIVES, rng)),
+        strangers=encoder.encode(real + _invented(references, real, _STRANGERS - len(real), rng)),
         people=len(others),
         shortcut=SHORTCUT,
     )
+
+
+def _invented(
+    references: Sequence[Observation], real: Sequence[Observation], count: int, rng: np.random.Generator
+) -> list[Observation]:
+    """Mirror the user's prints and other people's in turn. The user's make the harder strangers: their flow is alike."""
+    pools = [pool for pool in (references, real) if pool]
+    sources = (pools[i % len(pools)] for i in range(count))
+    return [press_again(mirrored(pool[rng.integers(len(pool))]), rng) for pool in sources]
 
 
 def _positives(encoder: FingerprintEncoder, references: Sequence[Observation], rng: np.random.Generator) -> Floats:

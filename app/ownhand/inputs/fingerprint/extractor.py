@@ -14,7 +14,7 @@ from ownhand.inputs.fingerprint.images import read_image
 from ownhand.inputs.fingerprint.minutiae import observe
 from ownhand.inputs.fingerprint.ridges import Ridges, find_ridges
 
-_LEAST_DEPTH = 10
+_LEAST_DEPTH = 8
 """Pixels. Every ridge ends at the edge of the print, and those endings say nothing of the finger."""
 
 
@@ -33,7 +33,7 @@ def extract_minutiae(content: bytes, dpi: float | None) -> Observation:
 def _detect(ridges: Ridges) -> Floats:
     """Give a row each of x, y and angle."""
     file = io.BytesIO()
-    Image.fromarray(ridges.picture).save(file, "PNG", compress_level=0)
+    Image.fromarray(ridges.picture).save(file, "PNG", compress_level=1)
     try:
         found = _mindtct().extract_minutiae(file.getvalue()).get()
     except nbis.NbisError as error:

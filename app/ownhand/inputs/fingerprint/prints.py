@@ -11,10 +11,12 @@ from ownhand.inputs.fingerprint.descriptors import describe
 from ownhand.inputs.fingerprint.geometry import bell, extents, squared
 from ownhand.inputs.fingerprint.minutiae import Minutiae
 
-_CROWD_REACH = 30.0
-"""Pixels over which the density of minutiae is measured."""
+_CROWD_REACH = 22.0
+_CROWD_FAN = 0.5
+"""How near, in pixels and radians, a neighbour must be to make a minutia easier to meet by chance."""
+_NEIGHBOUR_DENSITY = 1e-3
 _LEAST_DENSITY = 4e-4
-"""Minutiae to a square pixel, added to what is measured: a lone minutia can still be met by chance."""
+"""Minutiae to a square pixel: for each such neighbour, and with none. Higher trusts every meeting less."""
 _NOWHERE = 1e5
 
 
@@ -25,8 +27,9 @@ class Print:
         self.places, self.directions, self.reliability = Minutiae.of(observation)
         offsets = self.places - self.places[:, None]
         self.descriptors = describe(offsets, self.directions)
-        neighbours = bell(squared(offsets) / _CROWD_REACH**2).sum(axis=1) - 1
-        self.density = _LEAST_DENSITY + neighbours / (2 * np.pi * _CROWD_REACH**2)
+        askew = squared(self.directions - self.directions[:, None]) / _CROWD_FAN**2
+        neighbours = bell(squared(offsets) / _CROWD_REACH**2 + askew).sum(axis=1) - 1
+        self.density = _LEAST_DENSITY + _NEIGHBOUR_DENSITY * neighbours
 
 
 class Gallery:

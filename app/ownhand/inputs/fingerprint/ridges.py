@@ -12,18 +12,25 @@ from ownhand.inputs.fingerprint.errors import PoorPrint
 
 _PERIOD = 9.0
 """Pixels from ridge to ridge on a usual finger."""
+_PERIODS = (5.0, 15.0)
+"""The range in which this finger's is sought."""
 _BAND = 0.45
 """Spread of the log of the frequencies that are kept. Wider suits more fingers, and lets in more noise."""
 _DIRECTIONS = 12
 _FAN = 0.3
 """Spread, in radians, of the directions kept around the local one. Narrower bridges longer gaps, and bends minutiae."""
-_FLOW_REACH = 8.0
-"""Pixels over which ridge direction is averaged. More survives creases, and blurs the core."""
+_FLOW_REACH = 7.0
+_WIDE_FLOW_REACH = 20.0
+_WIDE_FLOW_WEIGHT = 1.0
+"""Ridge direction is averaged over few pixels, to follow the core, and over many, to cross creases."""
 _FAINTEST = 0.15
 """Ridges weaker than this share of the print's strongest are background, such as the last finger's residue."""
-_LEAST_CLARITY = 0.24
-"""The share of local contrast that must run along ridges. Higher refuses more smudges, and more dry fingers."""
-_LEAST_AREA = 80 * 80
+_FLAT = 0.01
+"""A patch wider than a ridge whose grey levels span less than this is padding, or the sensor's frame."""
+_CLEAR = 0.3
+_LEGIBLE = 0.16
+"""Clarity that some of the print must have, and that all of it must. Higher refuses more smudges and dry fingers."""
+_LEAST_CLEAR_AREA = 60 * 60
 _STEP = 4
 """Maps that vary slowly are worked out on every fourth pixel."""
 
@@ -38,31 +45,44 @@ class Ridges:
     depth: Floats
     """Pixels to the edge of the print."""
     clarity: Floats
+    """The share of the local contrast that lies in those ridges."""
 
 
 def find_ridges(grey: Floats) -> Ridges:
     """Filter each place along its own ridge direction."""
-    detail = grey - ndimage.gaussian_filter(grey, _PERIOD / 2)
-    contrast = np.sqrt(_local_mean(detail**2, _PERIOD * 0.7))
-    even = detail / _enlarged(contrast + _FAINTEST * np.quantile(contrast, 0.95) + 1e-6, grey.shape)
+    even, has_contrast = _evened(grey)
     bands = _by_direction(even)
     flow = _flow(bands.sum(axis=0))
     drawn = _along(bands, flow)
 
     strength = _local_mean(drawn**2, _PERIOD)
-    clarity = strength / (_local_mean(even**2, _PERIOD) + 1e-6)
-    is_clear = (clarity > _LEAST_CLARITY) & (contrast > _FAINTEST * np.quantile(contrast, 0.95))
-    depth = _enlarged(_depth(is_clear), grey.shape)
+    clarity = has_contrast * strength / (_local_mean(even**2, _PERIOD) + 1e-6)
+    depth = _enlarged(_depth(clarity), grey.shape)
     drawn /= _enlarged(np.sqrt(strength) + 1e-3, grey.shape)
-    picture = np.where(depth > 0, 128 + 80 * drawn, 128).clip(0, 255).astype(np.uint8)
-    return Ridges(picture, flow, depth, _enlarged(clarity, grey.shape))
+    # Few grey levels make a small file, and the extractor's binding copies its input a byte at a time.
+    picture = 128 + 32 * np.where(depth > 0, 2.5 * drawn, 0).clip(-3, 3).round()
+    return Ridges(picture.astype(np.uint8), flow, depth, _enlarged(clarity, grey.shape))
+
+
+def _evened(grey: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """Take out brightness and contrast, ignoring flat areas, whose edge would pass for a ridge."""
+    is_flat = ndimage.morphological_gradient(grey, size=11) < _FLAT
+    shown = (~ndimage.maximum_filter(is_flat, 15)).astype(np.float32)
+    brightness = ndimage.gaussian_filter(grey * shown, _PERIOD / 2) / (ndimage.gaussian_filter(shown, _PERIOD / 2) + 1e-6)
+    detail = (grey - brightness) * shown
+    contrast = np.sqrt(_local_mean(detail**2, _PERIOD * 0.7))
+    faint = _FAINTEST * float(np.quantile(contrast, 0.98)) + 1e-4
+    return detail / _enlarged(contrast + faint, grey.shape), (contrast > faint) & (_local_mean(shown, 1) > 0.5)
 
 
 def _by_direction(image: Floats) -> Floats:
-    """Split the ridge frequencies into one image for each ridge direction."""
+    """Split the frequencies near that of this finger's ridges into one image for each ridge direction."""
     shape = [fft.next_fast_len(side + 16, real=True) for side in image.shape]
     waves = (fft.rfftfreq(shape[1]) - 1j * fft.fftfreq(shape[0])[:, None]).astype(np.complex64)
-    spectrum = fft.rfft2(image, shape) * np.exp(-0.5 * (np.log(np.abs(waves) * _PERIOD + 1e-6) / _BAND) ** 2)
+    spectrum = fft.rfft2(image, shape)
+    pitch = np.log(np.abs(waves) + 1e-6)
+    power = np.abs(spectrum) ** 2 * ((pitch < -np.log(_PERIODS[0])) & (pitch > -np.log(_PERIODS[1]))) + 1e-9
+    spectrum *= np.exp(-0.5 * np.minimum(((pitch - np.average(pitch, weights=power)) / _BAND) ** 2, 40))
     doubled = 2 * np.angle(waves) + np.pi  # A wave runs across its ridges.
     bands = np.empty((_DIRECTIONS, *image.shape), np.float32)
     for index in range(_DIRECTIONS):
@@ -73,10 +93,10 @@ def _by_direction(image: Floats) -> Floats:
 
 def _flow(image: Floats) -> Floats:
     """Average the gradients with their angles doubled, so that the two sides of a ridge agree."""
-    down, across = np.gradient(image)
-    doubled = _local_mean(-((across - 1j * down) ** 2), _FLOW_REACH)
-    flow: Floats = np.arctan2(_enlarged(doubled.imag, image.shape), _enlarged(doubled.real, image.shape)) / 2
-    return flow
+    normals = np.gradient(image, axis=1) - 1j * np.gradient(image, axis=0)
+    doubled = -np.square(normals)
+    mean = _local_mean(doubled, _FLOW_REACH) + _WIDE_FLOW_WEIGHT * _local_mean(doubled, _WIDE_FLOW_REACH)
+    return np.asarray(np.arctan2(_enlarged(mean.imag, image.shape), _enlarged(mean.real, image.shape)) / 2, np.float32)
 
 
 def _along(bands: Floats, flow: Floats) -> Floats:
@@ -88,17 +108,16 @@ def _along(bands: Floats, flow: Floats) -> Floats:
     return blend
 
 
-def _depth(is_clear: NDArray[np.bool_]) -> Floats:
-    """Take the largest patch of clear ridges for the print, with its holes filled."""
-    patches, _ = ndimage.label(ndimage.binary_opening(is_clear, iterations=2))
-    areas = np.bincount(patches.ravel(), minlength=2)[1:] * _STEP**2
-    if areas.max() < _LEAST_AREA:
+def _depth(clarity: Floats) -> Floats:
+    """Take the legible patches that hold enough clear ridges for the print, with their gaps and holes filled."""
+    patches, _ = ndimage.label(ndimage.binary_opening(clarity > _LEGIBLE, iterations=2))
+    clear_areas = np.bincount(patches[clarity > _CLEAR], minlength=2)[1:] * _STEP**2
+    if clear_areas.max() < _LEAST_CLEAR_AREA:
         raise PoorPrint("The image has no clear ridges: it is smudged, not a fingerprint, or at another dpi.")
-    inside = ndimage.binary_closing(
-        np.pad(np.isin(patches, 1 + np.flatnonzero(areas > areas.max() / 8)), 4), iterations=4
-    )
-    depth = ndimage.distance_transform_edt(ndimage.binary_fill_holes(inside))[4:-4, 4:-4]
-    return (depth * _STEP).astype(np.float32)
+    inside = np.isin(patches, 1 + np.flatnonzero(clear_areas > clear_areas.max() / 8))
+    gap = 4
+    inside = ndimage.binary_fill_holes(ndimage.binary_closing(np.pad(inside, gap), iterations=gap))
+    return (ndimage.distance_transform_edt(inside)[gap:-gap, gap:-gap] * _STEP).astype(np.float32)
 
 
 def _local_mean(image: NDArray[Any], reach: float) -> NDArray[Any]:

@@ -10,15 +10,14 @@ from ownhand.inputs.fingerprint.geometry import bell, squared
 from ownhand.inputs.fingerprint.minutiae import Points
 from ownhand.inputs.fingerprint.prints import Gallery, Print
 
-_JITTER = 3.5
+_JITTER = 3.0
 """Pixels by which an extractor misplaces a minutia."""
 _SHIFT = 20.0
-_STRAIN = 0.06
-_BULGE = 6.0
+_STRAIN = 0.08
+_BULGE = 14.0
 """The usual size of a shift in pixels, of an even stretch, and of a local bulge in pixels. More also fits strangers."""
-_BULGE_WIDTH = 64.0
-_SIXTHS = np.exp(2j * np.pi * np.arange(6) / 6)
-_BULGE_CENTRES = np.r_[0, 80 * _SIXTHS, 152 * _SIXTHS * np.exp(1j * np.pi / 6)].astype(np.complex64)
+_BULGE_WIDTH = 85.0
+_BULGE_CENTRES = np.r_[0, 120 * np.exp(2j * np.pi * np.arange(6) / 6)].astype(np.complex64)
 _PRIOR = np.eye(3 + len(_BULGE_CENTRES), dtype=np.float32)
 
 
