@@ -1,0 +1,1 @@
+"""What the service gives to browsers: the recorder, the demo and the console."""
