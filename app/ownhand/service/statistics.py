@@ -3,8 +3,9 @@
 import math
 import time
 from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import get_args
 
 from pydantic import BaseModel, Field
@@ -14,17 +15,20 @@ from ownhand.service.errors import InvalidRequest
 from ownhand.service.finding import find_collection
 from ownhand.service.verdicts import Decision
 from ownhand.storage import tallies
+from ownhand.storage.database import Record
 from ownhand.storage.store import Store
 
 DEFAULT_SECONDS = 7 * 86_400
 MOST_ATTEMPTS = 200_000  # bounds the time of a call; a busier period is cut to its latest attempts
 MOST_STEPS = 48
-STEP_SECONDS = (60, 300, 900, 3600, 4 * 3600, 86_400, 7 * 86_400, 30 * 86_400)
+STEP_SECONDS = (60, 300, 900, 3600, 4 * 3600, 86_400, 7 * 86_400, 30 * 86_400, 365 * 86_400)
 BINS_PER_POINT = 4
 HIGHEST_BIN = 8 * BINS_PER_POINT
 
 
 class Period(BaseModel):
+    """Periods start at whole steps from the epoch. The first and the last count only from `since` and to `until`."""
+
     start: datetime
     accept: int = 0
     reject: int = 0
@@ -48,6 +52,7 @@ class Turned(BaseModel):
     threshold: float
     accepts_to_rejects: int
     rejects_to_accepts: int
+    confirmed: int = Field(description="Those of `rejects_to_accepts` that were confirmed to be the user's.")
 
 
 class Statistics(BaseModel):
@@ -75,31 +80,20 @@ def statistics(
     with store.database.read() as connection:
         collection = find_collection(connection, name)
         since = tallies.start_of_latest(connection, collection.id, asked, until, MOST_ATTEMPTS)
-        step = next((one for one in STEP_SECONDS if one * MOST_STEPS >= until - since), 365 * 86_400)
-        edges = [since, *range((int(since) // step + 1) * step, math.ceil(until), step), until]
-        counted = [tallies.count(connection, collection.id, *span, BINS_PER_POINT) for span in pairwise(edges)]
+        step = next((one for one in STEP_SECONDS if one * MOST_STEPS >= until - since), STEP_SECONDS[-1])
+        starts = range(int(since) // step * step, math.ceil(until), step)
+        counted = [
+            tallies.count(connection, collection.id, *span, BINS_PER_POINT, HIGHEST_BIN)
+            for span in pairwise([since, *starts[1:], until])
+        ]
         turned = None
         if target_fmr is not None:
             threshold = -math.log10(target_fmr)
-            lost, gained = tallies.count_turned(connection, collection.id, since, until, threshold)
-            turned = Turned(
-                target_fmr=target_fmr, threshold=threshold, accepts_to_rejects=lost, rejects_to_accepts=gained
-            )
+            counts = tallies.count_turned(connection, collection.id, since, until, threshold)
+            turned = Turned(target_fmr=target_fmr, threshold=threshold, **counts._asdict())
 
-    periods, decisions, reasons = [], Counter(dict.fromkeys(get_args(Decision), 0)), Counter[str]()
-    bins = [Counter[str]() for _ in range(HIGHEST_BIN + 1)]
-    for start, rows in zip(edges, counted, strict=False):
-        period = Counter[str]()
-        for decision, reason, confirmed, score_bin, attempts in rows:
-            period[decision] += attempts
-            if reason:
-                reasons[reason] += attempts
-            if score_bin is not None:
-                counts = bins[min(max(score_bin, 0), HIGHEST_BIN)]
-                counts["accepted" if decision == "accept" else "rejected"] += attempts
-                counts["confirmed"] += attempts if confirmed and decision != "accept" else 0
-        periods.append({"start": start // step * step, **period})
-        decisions.update(period)
+    rows = list(chain.from_iterable(counted))
+    decisions = _totals(rows, "decision")
     return Statistics.model_validate(
         {
             "since": since,
@@ -108,11 +102,34 @@ def statistics(
             "users": collection.users,
             "threshold": -math.log10(definition_of(collection.definition).target_fmr),
             "attempts": decisions.total(),
-            "decisions": decisions,
-            "reasons": reasons,
+            "decisions": {decision: decisions[decision] for decision in get_args(Decision)},
+            "reasons": _totals(rows, "reason"),
             "step_seconds": step,
-            "periods": periods,
-            "scores": [{"start": index / BINS_PER_POINT, **counts} for index, counts in enumerate(bins)],
+            "periods": [
+                {"start": start, **_totals(period, "decision")} for start, period in zip(starts, counted, strict=False)
+            ],
+            "scores": _histogram(rows),
             "turned": turned,
         }
     )
+
+
+def _totals(rows: Iterable[Record], column: str) -> Counter[str]:
+    totals = Counter[str]()
+    for row in rows:
+        if value := getattr(row, column):
+            totals[value] += row.attempts
+    return totals
+
+
+def _histogram(rows: Iterable[Record]) -> list[ScoreBin]:
+    bins = [ScoreBin(start=index / BINS_PER_POINT) for index in range(HIGHEST_BIN + 1)]
+    for decision, _, confirmed, index, attempts in rows:
+        if index is None:
+            continue
+        if decision == "accept":
+            bins[index].accepted += attempts
+        else:
+            bins[index].rejected += attempts
+            bins[index].confirmed += attempts if confirmed else 0
+    return bins

@@ -1,0 +1,60 @@
+// Calls to the service.
+
+import { heldKey } from "./key.js";
+import { queryString } from "./route.js";
+
+const TIMEOUT_MS = 60_000;
+const PAGE_SIZE = 50;
+
+/** `code` is the service's own, or `unreachable` or `unaddressable`. */
+export class Problem extends Error {
+  constructor(code, message, requestId) {
+    super(message);
+    Object.assign(this, { code, requestId });
+  }
+}
+
+/** Browsers resolve `.` and `..` in a path, even percent-encoded, so a call would land on another resource. */
+export const isAddressable = (name) => !["", ".", ".."].includes(name);
+
+export const checkKey = (key) => call("GET", [], { limit: 1 }, key);
+export const listCollections = (query) => list([], query);
+export const getCollection = (collection) => call("GET", [collection]);
+export const getStats = (collection, query) => call("GET", [collection, "stats"], query);
+export const listUsers = (collection, query) => list([collection, "users"], query);
+export const listAttempts = (collection, query) => list([collection, "attempts"], query);
+export const unlockUser = (collection, user) => call("POST", [collection, "users", user, "unlock"]);
+export const eraseUser = (collection, user) => call("DELETE", [collection, "users", user]);
+
+/** An id sorts first among those that it starts. Unlike a path, a query can carry any id. */
+export async function findUser(collection, user) {
+  const { items } = await listUsers(collection, { prefix: user, limit: 1 });
+  return items.find((found) => found.user === user);
+}
+
+const list = (segments, query) => call("GET", segments, { limit: PAGE_SIZE, ...query });
+
+async function call(method, segments, query = {}, key = heldKey()) {
+  if (!segments.every(isAddressable)) throw new Problem("unaddressable", "A browser can't put that name in a path.");
+  const url = ["v1/collections", ...segments.map(encodeURIComponent)].join("/") + queryString(query);
+  let reply, body;
+  try {
+    reply = await fetch(url, {
+      method,
+      headers: { Authorization: `Bearer ${key}` },
+      cache: "no-store",
+      redirect: "error",
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    body = reply.status === 204 ? null : await reply.json();
+  } catch {
+    throw unreachable(reply);
+  }
+  if (reply.ok) return body;
+  throw body?.detail ? new Problem(body.code, body.detail, body.request_id) : unreachable(reply);
+}
+
+function unreachable(reply) {
+  const seen = reply ? `Something answered in its place, with status ${reply.status}.` : "Check that it is running.";
+  return new Problem("unreachable", `The service didn't answer. ${seen}`);
+}

@@ -1,0 +1,114 @@
+// Decisions in plain words: what happened, why, and what to do.
+
+import { moment, oneIn, score, thresholdOf } from "./format.js";
+
+// A miss by less than this, a factor of 3 in the odds, is called narrow. It only chooses the wording.
+const NARROW = 0.5;
+
+const OTHER_FACTOR = "Have them prove who they are with another factor.";
+const CONFIRM = "If your back end then confirms the attempt within 15 minutes, the template learns from it.";
+
+export const DECISIONS = { accept: "Accepted", reject: "Rejected", retry: "Retry", enrolling: "Enrolling" };
+
+export const REASONS = {
+  mismatch: {
+    decision: "reject",
+    label: "Didn't match",
+    why: "It may be someone else, or the user on another device, hurt or in a hurry.",
+    advice: `${OTHER_FACTOR} ${CONFIRM} If it keeps happening on one device, give that device a profile of its own.`,
+  },
+  replay: {
+    decision: "reject",
+    label: "Copy of an earlier sample",
+    why: "The sample was nearly identical to an enrolment sample or a recent attempt. People don't repeat themselves that exactly.",
+    advice: "Check whether your back end sent one sample twice without an Idempotency-Key. If it didn't, treat the recording as stolen.",
+  },
+  automated: {
+    decision: "reject",
+    label: "Looked like a script",
+    why: "A program seems to have made the sample.",
+    advice: `Ask whether a password manager or an assistive tool types for them. If not, treat it as an attack. ${OTHER_FACTOR}`,
+  },
+  locked: {
+    decision: "reject",
+    label: "User was locked",
+    why: "Too many rejects in a row had locked the user for a while, so the sample wasn't scored. The rejects before it are the cause.",
+    advice: "Have them wait for the lock to end, or unlock them once they have proved who they are in another way.",
+  },
+  disabled: {
+    decision: "reject",
+    label: "User was disabled",
+    why: "Too many rejects in a row had disabled the user, so the sample wasn't scored. Waiting doesn't end that.",
+    advice: `${OTHER_FACTOR} Then unlock them.`,
+  },
+  wrong_text: {
+    decision: "retry",
+    label: "Wrong text",
+    why: "What was typed wasn't the expected text.",
+    advice: "Have them type it again. If they have changed their password, your back end must reset them so that they enrol again.",
+  },
+  too_short: {
+    decision: "retry",
+    label: "Too short",
+    why: "There were too few keys to show a rhythm.",
+    advice: "Have them type more. If the text is always this short, they need another factor.",
+  },
+  poor_quality: {
+    decision: "retry",
+    label: "Poor quality",
+    why: "The sample was too unclear to compare.",
+    advice: "Have them try again: typing without pauses or corrections, or with a clean finger flat on the reader.",
+  },
+  no_timing: {
+    decision: "retry",
+    label: "Not typed by hand",
+    why: "The sample had no key timings to compare.",
+    advice: `Asking again in the same way won't help. ${OTHER_FACTOR}`,
+  },
+};
+
+const WITHOUT_REASON = {
+  accept: { label: "Matched" },
+  enrolling: {
+    label: "No template yet",
+    why: "This profile had too few samples for a template, so nothing was judged.",
+    advice: `${OTHER_FACTOR} Your back end must then confirm the attempt: without that, enrolment never advances.`,
+  },
+};
+
+const entryOf = ({ decision, reason }) => REASONS[reason] ?? WITHOUT_REASON[decision];
+
+export function summaryOf(attempt) {
+  const isNarrow = attempt.reason === "mismatch" && attempt.threshold - attempt.score < NARROW;
+  return isNarrow ? "Narrowly missed" : entryOf(attempt).label;
+}
+
+/** `profile` is the state of the attempt's profile today, if it still exists. */
+export function explain(attempt, collection, profile) {
+  const { why, advice } = entryOf(attempt);
+  const isMismatch = attempt.reason === "mismatch";
+  const todays = thresholdOf(collection.target_fmr);
+  const sentences = [
+    attempt.score !== null && scoreInWords(attempt),
+    why,
+    attempt.decision === "retry" && "It didn't count toward a lockout.",
+    isMismatch && attempt.score >= todays &&
+      `It would pass today's threshold of ${score(todays)}: the caller asked for a stricter target, or the target has changed.`,
+    isMismatch && !attempt.calibrated && "Too few other people were enrolled to vouch for the threshold, so the score erred on the strict side.",
+    isMismatch && profile?.template_version > attempt.template_version && "The template has been trained again since.",
+  ];
+  return {
+    why: sentences.filter(Boolean).join(" "),
+    advice: attempt.confirmed_at
+      ? `Nothing for this attempt. Another factor proved it was the user on ${moment(attempt.confirmed_at)}, which cleared any lockout.`
+      : advice,
+  };
+}
+
+function scoreInWords(attempt) {
+  const scored = `The sample scored ${score(attempt.score)} and needed ${score(attempt.threshold)}.`;
+  if (attempt.decision === "accept") return scored;
+  const strangers = 10 ** -attempt.score;
+  const rivals = strangers > 0.5 ? "Most strangers" : `About ${oneIn(1 / Math.round(1 / strangers))} strangers`;
+  return `${scored} ${rivals} would do as well, and the target was ${oneIn(10 ** -attempt.threshold)}.`;
+}

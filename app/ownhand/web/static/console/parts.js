@@ -1,0 +1,68 @@
+// The pieces that views are made of.
+
+import { el } from "./dom.js";
+import { go, href, hrefWith } from "./route.js";
+import { verbatim } from "./verbatim.js";
+
+export const link = (address, ...content) => el("a", { href: address }, content);
+export const userLink = (collection, id) => link(href(collection, "user", { id }), verbatim(id));
+export const badge = (tone, text) => el("span", { class: `badge ${tone}` }, text);
+export const button = (text, onclick, attributes) => el("button", { type: "button", onclick, ...attributes }, text);
+export const field = (label, control) => el("label", {}, label, control);
+
+export function heading(title, about, ...controls) {
+  const text = el("div", {}, el("h1", { tabindex: -1 }, title), about && el("p", { class: "soft" }, about));
+  return el("header", { class: "heading" }, text, el("div", { class: "row" }, controls));
+}
+
+export function card(title, about, ...content) {
+  const head = el("header", {}, el("h2", {}, title), about && el("p", {}, el("small", {}, about)));
+  return el("section", { class: "card stack" }, head, content);
+}
+
+export function notice(tone, ...content) {
+  return el("p", { class: `notice ${tone}`, role: tone === "reject" ? "alert" : "status" }, content);
+}
+
+export function failure(error) {
+  return notice("reject", error.message, error.requestId && el("small", {}, ` Request ${error.requestId}`));
+}
+
+export function empty(title, ...advice) {
+  return el("div", { class: "card empty" }, el("h2", {}, title), el("p", { class: "soft" }, advice));
+}
+
+/** `pairs` maps a label to its value. Those without a value are left out. */
+export function facts(pairs) {
+  const given = Object.entries(pairs).filter(([, value]) => value);
+  return el("dl", { class: "facts" }, given.map(([label, value]) => [el("dt", {}, label), el("dd", {}, value)]));
+}
+
+/** `columns` maps a title to what gives its cell. A narrow window shows each row as a list, labelled by `data-title`. */
+export function table(items, columns) {
+  const titles = Object.keys(columns);
+  const row = (item) => el("tr", {}, titles.map((title) => el("td", { "data-title": title }, columns[title](item))));
+  const head = el("tr", {}, titles.map((title) => el("th", { scope: "col" }, title)));
+  return el("table", {}, el("thead", {}, head), el("tbody", {}, items.map(row)));
+}
+
+export function pager(route, page) {
+  const to = (cursor, text) => el("a", { class: "button", href: hrefWith(route, { cursor }) }, text);
+  const links = [route.query.cursor && to(null, "First page"), page.next_cursor && to(page.next_cursor, "Next page")];
+  return links.some(Boolean) && el("nav", { class: "row pager", "aria-label": "Pages" }, links);
+}
+
+/** `queryOf` turns the form's values into the view's new query. */
+export function searchForm({ collection, view }, queryOf, ...controls) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    go(href(collection, view, queryOf(Object.fromEntries(new FormData(event.target)))));
+  };
+  return el("form", { class: "search", role: "search", onsubmit }, controls);
+}
+
+/** The id lets the field keep the focus when its view is shown again. */
+export function input(name, value, attributes) {
+  const exact = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+  return el("input", { id: name, name, value, ...exact, ...attributes });
+}

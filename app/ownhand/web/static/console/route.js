@@ -1,0 +1,31 @@
+// A view's address is `#/COLLECTION/VIEW?QUERY`. Browsers don't send the fragment, so user ids stay out of access logs.
+
+export function currentRoute() {
+  const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
+  const [collection, view] = path.split("/");
+  return {
+    collection,
+    view: collection ? view || "overview" : "collections",
+    query: Object.fromEntries(new URLSearchParams(query)),
+  };
+}
+
+export function href(collection, view, query = {}) {
+  return (collection ? `#/${collection}/${view}` : "#/") + queryString(query);
+}
+
+/** Give the address of the same view with some of its query changed. */
+export function hrefWith({ collection, view, query }, changes) {
+  return href(collection, view, { ...query, ...changes });
+}
+
+export function queryString(query) {
+  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  return given.length ? `?${new URLSearchParams(given)}` : "";
+}
+
+/** Show a view afresh, even the current one. A notice is shown above it once. */
+export function go(address = location.hash, notice = null) {
+  if (address !== location.hash) history.pushState(null, "", address);
+  dispatchEvent(new CustomEvent("show", { detail: notice }));
+}

@@ -1,0 +1,79 @@
+// One user's page: where they stand, and each attempt explained.
+
+import { actions } from "./actions.js";
+import { findUser, getCollection, listAttempts } from "./api.js";
+import { el } from "./dom.js";
+import { DECISIONS, explain, summaryOf } from "./explain.js";
+import { count, moment, number, score, timeZone } from "./format.js";
+import { badge, card, empty, facts, heading, link, pager } from "./parts.js";
+import { href } from "./route.js";
+import { enrolmentBadge, lockoutBadge, standing } from "./standing.js";
+import { verbatim } from "./verbatim.js";
+
+export async function user(route) {
+  const { id = "", until, cursor } = route.query;
+  const [collection, found] = await Promise.all([getCollection(route.collection), findUser(route.collection, id)]);
+  if (!found) {
+    const search = link(href(collection.name, "users"), "Search the users");
+    return [heading("No such user"), empty(verbatim(id), "They may have been erased, or never enrolled. ", search, ".")];
+  }
+  const page = await listAttempts(collection.name, { user: id, until, cursor });
+  const { buttons, asides } = actions(collection.name, found);
+  return [
+    heading(verbatim(found.user), el("span", { class: "row" }, enrolmentBadge(found), lockoutBadge(found)), buttons),
+    asides,
+    standing(found, collection),
+    el("div", { class: "pair" }, history(route, page, collection, found), el("div", { class: "stack" }, record(found), profiles(found))),
+  ];
+}
+
+function history(route, page, collection, { user, profiles }) {
+  const { until, attempt: wanted } = route.query;
+  const opened = page.items.find(({ attempt_id, decision }) => (wanted ? attempt_id === wanted : decision !== "accept"));
+  const entries = page.items.map((one) => entry(one, explain(one, collection, profiles[one.profile]), one === opened));
+  const start = until ? ["From the chosen attempt back. ", link(href(collection.name, "user", { id: user }), "Show the latest"), ". "] : "Newest first. ";
+  return card(
+    "Attempts",
+    [start, `Times are in ${timeZone}.`],
+    entries.length ? el("div", {}, entries) : el("p", { class: "soft" }, "None on record."),
+    pager(route, page),
+  );
+}
+
+function entry(attempt, { why, advice }, open) {
+  const summary = el(
+    "summary",
+    {},
+    badge(attempt.decision, DECISIONS[attempt.decision]),
+    el("span", {}, summaryOf(attempt), attempt.score !== null && el("small", {}, ` · score ${score(attempt.score)}`), attempt.confirmed_at && el("small", {}, " · confirmed")),
+    el("time", { datetime: attempt.at }, moment(attempt.at)),
+  );
+  const body = facts({
+    Why: why,
+    "The service said": attempt.detail,
+    "What to do": advice,
+    Profile: [verbatim(attempt.profile), attempt.template_version && `, template version ${attempt.template_version}`],
+    Reference: attempt.reference && verbatim(attempt.reference),
+    "Attempt id": el("code", {}, attempt.attempt_id),
+  });
+  return el("details", { class: "attempt", open }, summary, body);
+}
+
+function record({ lockout, created_at, seen_at }) {
+  return card("Record", null, facts({ "Rejects in a row": number(lockout.rejects), "First seen": moment(created_at), "Last seen, to the hour": moment(seen_at) }));
+}
+
+function profiles(user) {
+  const profile = ([name, state]) => [
+    el("h3", {}, verbatim(name)),
+    facts({
+      Samples: number(state.samples),
+      "Still needs": state.samples_needed && count(state.samples_needed, "sample"),
+      Template: state.template_version && `Version ${state.template_version}${state.training_pending ? ", to be trained again" : ""}`,
+      Trained: state.trained_at && moment(state.trained_at),
+      Network: state.shape?.join(" → "),
+    }),
+  ];
+  const held = Object.entries(user.profiles).map(profile);
+  return card("Profiles", null, held.length ? held : el("p", { class: "soft" }, `None yet. The first needs ${count(user.samples_needed, "sample")}.`));
+}
