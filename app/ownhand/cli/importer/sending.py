@@ -1,0 +1,110 @@
+"""Enrolling a file's users, a few at once."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from rich.progress import Progress
+
+from ownhand.cli.importer.batches import Row, batches, latest
+from ownhand.cli.importer.target import ImportFailed, Target
+from ownhand.client import Damaged, Enrolment, InvalidRequest, Outage, TooManyProfiles, User
+from ownhand.evaluation.dataset import Entry, People, Skipped
+
+# Rows refused before any is taken, after which the file is at fault and not the rows. Each costs a request.
+MISFIT_AFTER = 20
+_IN_SAMPLE = re.compile(r"samples\[(\d+)\]\.?")
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What became of one user's rows."""
+
+    user: str
+    older: int
+    """Rows left out for having too many later ones."""
+    before: User | None = None
+    after: Enrolment | None = None
+    """None if the service took no request."""
+    taken: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+    @property
+    def changed(self) -> bool:
+        return self.after is not None and (self.before is None or _stage(self.before) != _stage(self.after))
+
+    @property
+    def is_enrolled(self) -> bool:
+        return self.after is not None and self.after.status == "enrolled"
+
+
+class Sender:
+    def __init__(self, target: Target, names: dict[str, str]) -> None:
+        self._target, self._names = target, names
+        self._fits = False
+        self._refusals: list[str] = []
+
+    def send_all(self, people: People, jobs: int, bars: Progress) -> list[Outcome]:
+        outcomes, task = [], bars.add_task("Enrolling", total=len(people))
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            for outcome in pool.map(self._send_user, people, people.values()):
+                outcomes.append(outcome)
+                bars.advance(task)
+        except Outage as error:
+            done = f"{len(outcomes):,} of {len(people):,} users"
+            raise ImportFailed(f"{error} The import stopped after {done}: run it again to finish.") from error
+        finally:
+            pool.shutdown(cancel_futures=True)
+        self._check_fit(1)
+        return outcomes
+
+    def _send_user(self, user: str, entries: list[Entry]) -> Outcome:
+        kept = latest(entries)
+        outcome = Outcome(user, older=len(entries) - len(kept))
+        try:
+            outcome.before = self._target.state_of(user)
+            for batch in batches(kept, self._names, outcome.skipped):
+                self._send_batch(batch, outcome)
+        except (InvalidRequest, Damaged, TooManyProfiles) as error:
+            if isinstance(error, InvalidRequest) and error.field != "user":
+                raise
+            cause = re.sub("^user: ", "the user id: ", str(error)).removesuffix(".")
+            return Outcome(user, older=0, skipped=[Skipped(entry.place, cause) for entry in entries])
+        return outcome
+
+    def _send_batch(self, batch: list[Row], outcome: Outcome) -> None:
+        """One malformed sample fails a whole request, which is then sent again without it."""
+        target = self._target
+        while batch:
+            try:
+                samples = [row.sample for row in batch]
+                outcome.after = target.client.enrol(target.name, outcome.user, samples, profile=target.profile)
+            except InvalidRequest as error:
+                if not (at := _IN_SAMPLE.match(str(error))):
+                    raise
+                cause = str(error)[at.end() :].strip(": .")
+                outcome.skipped.append(Skipped(batch.pop(int(at[1])).place, cause))
+                self._refusals.append(cause)
+                self._check_fit(MISFIT_AFTER)
+            else:
+                self._fits = True
+                outcome.taken += len(batch) - len(outcome.after.skipped)
+                outcome.skipped += [
+                    Skipped(batch[one.index].place, f"{one.reason}: {one.detail.removesuffix('.')}")
+                    for one in outcome.after.skipped
+                ]
+                return
+
+    def _check_fit(self, enough: int) -> None:
+        if self._fits or len(self._refusals) < enough:
+            return
+        advice = " If the collection has another name for the input, pass it as --input." * (not self._target.inputs)
+        raise ImportFailed(
+            f"The file doesn't fit the collection {self._target.name!r}, which refuses its samples "
+            f"({self._refusals[0]}).{advice}"
+        )
+
+
+def _stage(state: User | Enrolment) -> tuple[int | None, int]:
+    return state.template_version, state.samples_needed

@@ -1,0 +1,68 @@
+"""`ownhand import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ownhand.cli.reading import reads_data
+from ownhand.evaluation.options import ReadOptions
+
+INCOMPLETE = 3  # the exit status when somebody in the file is left without a template
+RETRIES = 4  # more than a login's: nobody is waiting, and a busy service sheds bulk work first
+
+
+@reads_data
+def import_file(
+    file: Annotated[Path, typer.Argument(help="A table of labelled samples, or a folder of prints.")],
+    reading: ReadOptions,
+    collection: Annotated[str, typer.Option(metavar="NAME", help="An admin key creates it if it is missing.")],
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="By default OWNHAND_URL, or else http://127.0.0.1:8000.")
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option("--key", metavar="KEY", help="An admin or enroll key. By default OWNHAND_KEY.")
+    ] = None,
+    input_name: Annotated[
+        str | None, typer.Option("--input", metavar="NAME", help="The collection's name for the file's input.")
+    ] = None,
+    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Enrol into this profile of each user.")] = None,
+    # Three full requests are what one serving process holds.
+    jobs: Annotated[int, typer.Option(min=1, max=32, metavar="N", help="How many users to send at once.")] = 3,
+    retrain: Annotated[bool, typer.Option(help="End by training the first users against the later ones.")] = True,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with every skipped row.")] = False,
+) -> None:
+    """Enrol everyone in a table or folder into a running service. Running it again changes nothing."""
+    import json
+
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from ownhand.cli.importer.retraining import retrain_if_worthwhile
+    from ownhand.cli.importer.sending import Sender
+    from ownhand.cli.importer.summary import Summary
+    from ownhand.cli.importer.target import find_target
+    from ownhand.client import Client
+    from ownhand.evaluation.dataset import printable
+    from ownhand.evaluation.readers import read_dataset
+
+    errors = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with (
+        Client(url, key, retries=RETRIES) as client,
+        Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars,
+    ):
+        target = find_target(client, collection, profile)  # first, so that a wrong URL or key is told before the wait
+        loading = bars.add_task("Reading", total=None)
+        dataset = read_dataset(file, reading)
+        bars.remove_task(loading)
+        for note in dataset.notes:
+            errors.print(printable(note), style="dim", markup=False, emoji=False, highlight=False, soft_wrap=True)
+        names = target.prepare(dataset.inputs, input_name)
+        outcomes = Sender(target, names).send_all(dataset.people, jobs, bars)
+        retrained = retrain_if_worthwhile(target, outcomes, bars) if retrain else 0
+
+    summary = Summary(target, dataset, outcomes, retrained)
+    print(json.dumps(summary.to_json(), indent=2) if as_json else "\n".join(map(printable, summary.lines())))
+    if not summary.is_complete:
+        raise typer.Exit(INCOMPLETE)
