@@ -268,6 +268,7 @@ def test_prints_are_grouped_by_their_folders_unless_the_names_disagree(tmp_path)
         ("a.csv.gz", gzip.compress(b"user,f0\na,1\n")[:-9], "damaged"),
         ("a.xlsx", b"user,f0\na,1\n", "damaged"),
         ("a.json", b'[{"user": 1}]', "one object a line"),
+        ("a.csv", b"user,\x1b[2J\na,b\n", r"some of: user, \\x1b"),
         ("a.xls", b"", "Save a.xls as"),
     ],
 )

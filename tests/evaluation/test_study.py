@@ -1,8 +1,11 @@
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ownhand.errors import OwnhandError
 from ownhand.evaluation.dataset import DataError, Dataset, Entry
 from ownhand.evaluation.findings import Counts, OperatingPoint, threshold_of
 from ownhand.evaluation.intervals import Rate
@@ -143,6 +146,15 @@ def test_the_verdict_goes_by_what_really_happened(rates, works, target):
     ]
     verdict = judge(points, 0.01, Counts(50, 999, 10, 50, 0, 500, 5000, 0, 0))
     assert (verdict.works, verdict.target_fmr) == (works, target)
+
+
+def test_images_without_their_extra_say_what_to_install(tmp_path, monkeypatch):
+    for name in "a_1.png", "a_2.png", "b_1.png":
+        (tmp_path / name).write_text(name)
+    for module in "nbis", "ownhand.inputs.fingerprint.extractor":
+        monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(OwnhandError, match=r"\[fingerprint\]"):
+        evaluate(read_dataset(tmp_path), "prints", Plan())
 
 
 @pytest.mark.parametrize("form", ["images", "records"])

@@ -37,8 +37,9 @@ def evaluate(
     from rich.progress import Progress
 
     from ownhand.evaluation import study
+    from ownhand.evaluation.dataset import printable
     from ownhand.evaluation.readers import read_dataset
-    from ownhand.evaluation.terminal import print_findings, printable
+    from ownhand.evaluation.terminal import print_findings
 
     if target_fmr is not None and not 0 < target_fmr < 1:
         raise typer.BadParameter("It is a fraction between 0 and 1: 0.01 means 1%.", param_hint="--target-fmr")

@@ -27,7 +27,7 @@ def _read_options(
     decimal: Annotated[Decimal | None, _option("The decimal mark.")] = None,
     encoding: Annotated[str | None, _option("The text encoding, if it isn't UTF-8.", "NAME")] = None,
     sheet: Annotated[str | None, _option("The sheet of a workbook.", "NAME")] = None,
-    dpi: Annotated[int | None, _option("The resolution of fingerprint images.", "N", min=1)] = None,
+    dpi: Annotated[int | None, _option("The resolution of fingerprint images.", "N", min=200, max=4000)] = None,
     prints: Annotated[PrintForm | None, _option("Which to read, where a folder holds both.")] = None,
     group_by: Annotated[Grouping | None, _option("What tells one finger from another.")] = None,
 ) -> ReadOptions:

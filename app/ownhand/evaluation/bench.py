@@ -14,6 +14,7 @@ from ownhand.evaluation.dataset import DataError, Definition, Entry, People, Val
 from ownhand.evaluation.metrics import UNSCORED, Scores
 from ownhand.evaluation.results import Results, UserScores
 from ownhand.inputs.base import Input, Observation, Unusable
+from ownhand.inputs.fingerprint import MissingExtra
 from ownhand.inputs.kinds import AnyInput
 from ownhand.matching.training import population_limit
 from ownhand.matching.window import Extracted, Observations, Window
@@ -118,7 +119,10 @@ class Bench:
             checked = self._checks[name].validate_python(value(), strict=True)
         except ValidationError as error:
             return Unusable("poor_quality", f"The service would refuse the value: {error.errors()[0]['msg']}.")
-        return self.inputs[name].extract(checked)
+        try:
+            return self.inputs[name].extract(checked)
+        except MissingExtra as error:
+            raise DataError(str(error)) from error
 
     def _window(self, batches: Batches) -> Window:
         if batches not in self._windows:

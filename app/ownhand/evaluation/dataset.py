@@ -20,6 +20,9 @@ Value: TypeAlias = Callable[[], Any]
 class DataError(OwnhandError):
     """The data can't be read or evaluated as it is. The message says what to change."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))  # it may quote the file
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Entry:
@@ -73,6 +76,11 @@ def describe_skipped(skipped: Iterable[Skipped]) -> list[str]:
         f"Skipped {len(found):,}: {cause} ({'line ' if isinstance(found[0], int) else ''}{listing(found)})."
         for cause, found in sorted(places.items(), key=lambda item: -len(item[1]))
     ]
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def listing(items: Iterable[object], most: int = 6) -> str:

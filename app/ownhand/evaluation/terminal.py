@@ -5,15 +5,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ownhand.evaluation.dataset import printable
 from ownhand.evaluation.findings import Findings, bounds, percent, share
 from ownhand.evaluation.intervals import Rate
 
 _COLOURS = {"yes": "green", "partly": "yellow", "no": "red", "unsure": "yellow"}
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def print_findings(findings: Findings, console: Console) -> None:

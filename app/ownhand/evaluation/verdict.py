@@ -30,7 +30,11 @@ def judge(
         works, headline = "yes", f"Yes, with {counts.enrol} samples enrolled. Use {_setting(point)}."
     elif useful:
         point = min(useful, key=lambda point: point.target_fmr)
-        works, headline = "partly", f"Partly: it falls short at a target of {share(wanted)}. Use {_setting(point)}."
+        if point.fmr.value > wanted:
+            shortfall = f"{percent(point.fmr.value)} of strangers get in, not {share(wanted)}"
+        else:
+            shortfall = f"a target of {share(wanted)} rejects too many owners"
+        works, headline = "partly", f"Partly: {shortfall}. Use {_setting(point)}."
     else:
         point = max(points, key=lambda point: point.target_fmr)
         works, headline = "no", "Not on this data: every threshold that keeps strangers out rejects too many owners."
@@ -56,7 +60,7 @@ def judge(
 
 
 def _setting(point: OperatingPoint) -> str:
-    return f"target_fmr {point.target_fmr:g}, which is a threshold of {point.threshold:.3g}"
+    return f"target_fmr {point.target_fmr:g} (threshold {point.threshold:.3g})"
 
 
 def _outcome(point: OperatingPoint) -> str:

@@ -70,6 +70,7 @@ class Bozorth3(Matcher):
 def _binding_record(record: bytes) -> bytes:
     """Rewrite a record in the binding's dialect of ISO 19794-2, whose header is two bytes short."""
     minutiae = Minutiae.of(read_record(record))
+    minutiae = minutiae.take(np.argsort(minutiae.places))  # Bozorth3 expects them from left to right
     places, directions = minutiae.places, minutiae.directions
     x, y = (np.clip(np.round(along - along.min()), 0, 0x3FFF).astype(int) for along in (places.real, -places.imag))
     angles = np.round(np.angle(directions) * 128 / np.pi).astype(int) % 256

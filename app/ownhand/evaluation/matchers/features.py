@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from ownhand.evaluation.readers.keys import surviving
 
 PERCENTILES = 10, 25, 50, 75, 90
+KNEE_MS = 60
+"""Longer times in free text are taken on a log scale, or pauses for thought would swamp the rest."""
 COMMON_KEYS = " etaoinshrdl"
 
 
@@ -26,6 +28,8 @@ def textbook_features(kind: str, value: Any) -> NDArray[np.float64]:
     timings = [holds, np.diff(downs), np.diff(downs) - holds[:-1]]
     if kind == "keystroke":
         return np.concatenate(timings)
+    timings = [np.arcsinh(times / KNEE_MS) for times in timings]
+    holds = timings[0]
     keys = np.array([event.get("key", "").lower() for event in value])
     by_key = [(holds[keys == key] if key in keys else holds).mean() for key in COMMON_KEYS]
     return np.concatenate([*(np.percentile(times, PERCENTILES) for times in timings), by_key])

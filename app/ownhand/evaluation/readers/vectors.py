@@ -22,7 +22,8 @@ def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
     table = rows.table
     columns = table.matching(options.features, "--features") or _features(rows)
     if not columns:
-        raise DataError(f"No column looks like a measurement. Pass --features with some of: {listing(table.header)}.")
+        choices = listing(filter(None, table.header))
+        raise DataError(f"No column looks like a measurement. Pass --features with some of: {choices}.")
     numbers = table.numbers(columns)
     dataset.inputs["vector"] = {"kind": "vector", "size": len(columns)}
     dataset.notes.append(f"Read one vector a row, of {len(columns)} features: {listing(map(table.name, columns))}.")

@@ -100,7 +100,7 @@ def _promise(axes: Axes, findings: Findings) -> None:
     axes.fill_between(promised, 2 * promised, 1, color=STRANGERS, alpha=0.1, lw=0, label="over twice the promise")
     axes.plot(promised, promised, ":", color=INK, linewidth=1, label="as promised")
     lows, highs = [rate.low for rate in real], [rate.high for rate in real]
-    axes.fill_between(promised, lows, highs, color=OURS, alpha=0.15, lw=0)
+    axes.fill_between(promised, lows, highs, [rate.value > 0 for rate in real], color=OURS, alpha=0.15, lw=0)
     axes.plot(promised, [rate.value or np.nan for rate in real], color=OURS, label="real, with its interval")
     axes.set(xscale="log", yscale="log")
     for axis in axes.xaxis, axes.yaxis:
