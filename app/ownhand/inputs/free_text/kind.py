@@ -11,8 +11,9 @@ from pydantic import Field
 
 from ownhand.inputs.base import Encoder, Examples, Input, Observation, Others, Unusable
 from ownhand.inputs.free_text import keyboard
+from ownhand.inputs.free_text.discriminant import DIRECTIONS
+from ownhand.inputs.free_text.encoder import HabitEncoder, fit_habits
 from ownhand.inputs.free_text.habits import HABITS, habits_of
-from ownhand.inputs.free_text.projection import DIRECTIONS, HabitEncoder, fit_habits
 from ownhand.inputs.keys import replay
 from ownhand.inputs.keys.events import LONGEST_GAP_MS, KeyEvent, KeyEvents, Press, in_order, presses_of
 from ownhand.inputs.keys.plausibility import NO_TIMING, NOTHING_TYPED, implausible
@@ -32,7 +33,7 @@ class FreeTextInput(Input):
 
     encoder: ClassVar[type[Encoder]] = HabitEncoder
     is_typing: ClassVar[bool] = True
-    population_limit: ClassVar[int] = 300
+    population_limit: ClassVar[int] = 200
 
     @property
     def width(self) -> int:

@@ -22,7 +22,7 @@ from ownhand.inputs.keystroke.rhythm import RhythmEncoder, fit_rhythm
 FEWEST_KEYS, MOST_KEYS = 4, 256
 PAUSE_MS, PAUSE_RATIO = 2000, 5
 """A gap past both this time and this many of the sample's median gaps is an interruption, not a slow typist."""
-MOST_MISSING = 0.4
+MOST_MISSING = 0.34
 """The share of timings that may be missing. More spares the owner a retry, but leaves less to judge by."""
 
 TOO_SHORT = Unusable("too_short", f"A text needs at least {FEWEST_KEYS} characters to have a rhythm.")
