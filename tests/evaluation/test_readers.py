@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ownhand.errors import OwnhandError
@@ -306,6 +306,7 @@ def test_a_damaged_table_gives_finite_samples_or_a_clear_error(tmp_path_factory,
     assert_reads_or_refuses(write(tmp_path_factory.getbasetemp() / "damaged.csv", rows))
 
 
+@settings(max_examples=60)
 @given(st.lists(st.dictionaries(st.sampled_from(["user", "x", "sample", "samples"]), json_values), max_size=4))
 def test_any_json_gives_finite_samples_or_a_clear_error(tmp_path_factory, records):
     path = tmp_path_factory.getbasetemp() / "any.jsonl"

@@ -13,8 +13,8 @@ USEFUL_FMR = 0.2
 """A check that lets in more strangers than this adds too little to be worth running."""
 NOTABLE_RATIO = 1.25
 """Equal error rates closer than this, on the few users of the enrolment curve, may differ by chance."""
-FEWEST_USERS = 8
-"""With fewer tested users, one unusual person decides the answer."""
+FEWEST_USERS, FEWEST_ATTEMPTS = 8, 30
+"""With fewer tested users or attempts of their own, one unusual person or slip decides the answer."""
 
 
 def judge(
@@ -50,9 +50,8 @@ def judge(
     if (unscored := counts.unscored_genuine / counts.genuine_attempts) > BEARABLE_FNMR / 2:
         detail.append(f"{percent(unscored)} of the owners' attempts couldn't be judged at all: the notes say why.")
     detail += _other_enrolments(counts.enrol, curve, more_is_needed=works != "yes")
-    if counts.tested_users < FEWEST_USERS:
-        users = f"{counts.tested_users} user{'s' * (counts.tested_users != 1)}"
-        headline = f"Too little data to say: {users} could be tested, and it takes {FEWEST_USERS}."
+    if counts.tested_users < FEWEST_USERS or counts.genuine_attempts < FEWEST_ATTEMPTS:
+        headline = f"Too little data to say: it takes {FEWEST_USERS} users, with {FEWEST_ATTEMPTS} tests between them."
         return Verdict("unsure", None, None, headline, " ".join(detail))
     if works == "no":
         return Verdict(works, None, None, headline, " ".join(detail))
