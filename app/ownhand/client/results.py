@@ -184,6 +184,7 @@ class Turned(Result):
     threshold: float
     accepts_to_rejects: int
     rejects_to_accepts: int
+    confirmed: int
 
 
 class Statistics(Result):

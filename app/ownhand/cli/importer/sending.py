@@ -1,8 +1,8 @@
 """Enrolling a file's users, a few at once."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
 
 from rich.progress import Progress
 
@@ -11,8 +11,8 @@ from ownhand.cli.importer.target import ImportFailed, Target
 from ownhand.client import Damaged, Enrolment, InvalidRequest, Outage, TooManyProfiles, User
 from ownhand.evaluation.dataset import Entry, People, Skipped
 
-# Rows refused before any is taken, after which the file is at fault and not the rows. Each costs a request.
-MISFIT_AFTER = 20
+# Requests refused before any is taken, after which the file is held to be at fault, and not its first rows.
+MISFIT_AFTER = 10
 _IN_SAMPLE = re.compile(r"samples\[(\d+)\]\.?")
 
 
@@ -46,16 +46,14 @@ class Sender:
 
     def send_all(self, people: People, jobs: int, bars: Progress) -> list[Outcome]:
         outcomes, task = [], bars.add_task("Enrolling", total=len(people))
-        pool = ThreadPoolExecutor(jobs)
         try:
-            for outcome in pool.map(self._send_user, people, people.values()):
-                outcomes.append(outcome)
-                bars.advance(task)
+            with ThreadPool(jobs) as pool:  # unlike an executor, it lets Ctrl-C abandon a request that hangs
+                for outcome in pool.imap(lambda user: self._send_user(user, people[user]), people):
+                    outcomes.append(outcome)
+                    bars.advance(task)
         except Outage as error:
             done = f"{len(outcomes):,} of {len(people):,} users"
             raise ImportFailed(f"{error} The import stopped after {done}: run it again to finish.") from error
-        finally:
-            pool.shutdown(cancel_futures=True)
         self._check_fit(1)
         return outcomes
 
@@ -85,24 +83,33 @@ class Sender:
                     raise
                 cause = str(error)[at.end() :].strip(": .")
                 outcome.skipped.append(Skipped(batch.pop(int(at[1])).place, cause))
-                self._refusals.append(cause)
-                self._check_fit(MISFIT_AFTER)
+                self._refused(cause)
             else:
-                self._fits = True
-                outcome.taken += len(batch) - len(outcome.after.skipped)
-                outcome.skipped += [
-                    Skipped(batch[one.index].place, f"{one.reason}: {one.detail.removesuffix('.')}")
-                    for one in outcome.after.skipped
-                ]
+                self._record(outcome.after, batch, outcome)
                 return
 
+    def _record(self, enrolment: Enrolment, batch: list[Row], outcome: Outcome) -> None:
+        for one in enrolment.skipped:
+            cause = f"{one.reason}: {one.detail.partition('. ')[0].removesuffix('.')}"  # the rest is advice for a login
+            outcome.skipped.append(Skipped(batch[one.index].place, cause))
+        outcome.taken += len(batch) - len(enrolment.skipped)
+        if self._target.inputs is None and sum(one.reason == "wrong_text" for one in enrolment.skipped) == len(batch):
+            self._refused(outcome.skipped[-1].cause)
+        else:
+            self._fits = True
+
+    def _refused(self, cause: str) -> None:
+        self._refusals.append(cause)
+        self._check_fit(MISFIT_AFTER)
+
     def _check_fit(self, enough: int) -> None:
+        """This is all that a key which can't read the collection's inputs has to go by."""
         if self._fits or len(self._refusals) < enough:
             return
-        advice = " If the collection has another name for the input, pass it as --input." * (not self._target.inputs)
+        advice = " An admin key would show what it takes. If only the input's name differs, pass that as --input."
         raise ImportFailed(
             f"The file doesn't fit the collection {self._target.name!r}, which refuses its samples "
-            f"({self._refusals[0]}).{advice}"
+            f"({self._refusals[0]}).{advice if self._target.inputs is None else ''}"
         )
 
 

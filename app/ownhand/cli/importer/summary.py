@@ -5,7 +5,7 @@ from typing import Any
 
 from ownhand.cli.importer.batches import MOST_SAMPLES
 from ownhand.cli.importer.sending import Outcome
-from ownhand.cli.importer.target import Target
+from ownhand.cli.importer.target import Target, described
 from ownhand.evaluation.dataset import Dataset, describe_skipped, listing
 
 
@@ -45,8 +45,8 @@ class Summary:
 
     def lines(self) -> Iterator[str]:
         name = self._target.name
-        if self._target.is_new:
-            yield f"Created the collection {name!r}."
+        if self._target.is_new and self._target.inputs:
+            yield f"Created the collection {name!r}, which takes {described(self._target.inputs)}."
         yield f"Users enrolled in {name!r}: {self._enrolled:,} of {self._users:,}. Samples: {self._samples:,}."
         if not self._changed:
             yield "Nothing changed."
@@ -57,7 +57,7 @@ class Summary:
         if self._impostors:
             yield f"Left out {self._impostors:,}: made by impostors."
         if self._older:
-            yield f"Left out {self._older:,}: older than their user's last {MOST_SAMPLES:,}, which is plenty."
+            yield f"Left out {self._older:,}: older than their user's last {MOST_SAMPLES:,} samples."
         yield from describe_skipped(self._skipped)
         if self._needed:
             yield f"Still need samples: {listing(f'{user} ({count} more)' for user, count in self._needed.items())}."

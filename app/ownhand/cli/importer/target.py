@@ -32,7 +32,7 @@ class Target:
     def prepare(self, found: Definition, asked: str | None) -> dict[str, str]:
         """Create the collection or check the file against it. Give its name for each of the file's inputs."""
         if asked is not None and len(found) > 1:
-            raise ImportFailed(f"--input is for a file with one input, and this one has {_described(found)}.")
+            raise ImportFailed(f"--input is for a file with one input, and this one has {described(found)}.")
         names = {name: name if asked is None else asked for name in found}
         if self.is_new:
             self.inputs = self.client.put_collection(self.name, {names[name]: found[name] for name in found}).inputs
@@ -55,8 +55,8 @@ class Target:
             else:
                 advice = "If the file was misread, pass --text or --phrase. Otherwise name another collection."
             raise ImportFailed(
-                f"The file doesn't fit the collection {self.name!r}. The file has {_described(found)}, "
-                f"and the collection takes {_described(held)}. {advice}"
+                f"The file doesn't fit the collection {self.name!r}. The file has {described(found)}, "
+                f"and the collection takes {described(held)}. {advice}"
             )
 
 
@@ -89,7 +89,7 @@ def _fits(found: dict[str, Any], held: dict[str, Any]) -> bool:
     return phrase in (wanted, stand_in_phrase(len(wanted)))
 
 
-def _described(inputs: Definition) -> str:
+def described(inputs: Definition) -> str:
     return " and ".join(f"{name!r} ({_in_words(value)})" for name, value in inputs.items())
 
 

@@ -1,0 +1,138 @@
+import asyncio
+import inspect
+import os
+import re
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+
+import httpx
+import pytest
+
+import ownhand.client
+from ownhand.client import AsyncClient, BadSetting, Client
+from tests.support.server import ADMIN_KEY
+
+ROOT = Path(__file__).parents[2]
+EXPORTS = """
+AsyncClient Client Sample Decision Reason Scope
+Attempt AuditRecord Collection Confirmation Enrolment Export Health Key Lockout LockoutState NewKey Period Profile
+Retention Retraining ScoreBin Scores Skipped Statistics Turned User Verdict
+ClientError BadSetting Outage ConnectionFailed TimedOut UnexpectedReply Unavailable InternalError
+Refused Unauthorized Forbidden NotFound CollectionNotFound UserNotFound AttemptNotFound KeyNotFound NotEnrolled
+CollectionInUse TooManyProfiles Damaged TooLarge InvalidRequest IdempotencyConflict NotInstalled
+"""
+# mypy's strict mode fails on an ignore that isn't needed, so each shows that the mistake on its line is caught.
+TYPED = """
+from typing import assert_type
+from ownhand.client import AsyncClient, Client, User, Verdict
+
+def blocking(client: Client) -> None:
+    verdict = assert_type(client.verify("c", "u", {"x": [1.0]}, profile="p"), Verdict)
+    assert_type(next(client.list_users("c")), User)
+    client.verify("c", "u")  # type: ignore[call-arg]
+    client.verify("c", 7, {})  # type: ignore[arg-type]
+    client.put_collection("c", lockout={"afetr": 3})  # type: ignore[arg-type]
+    print(verdict.decision == "accepted")  # type: ignore[comparison-overlap]
+
+async def awaiting(client: AsyncClient) -> None:
+    assert_type(await client.verify("c", "u", {}), Verdict)
+    assert_type(await anext(client.list_users("c")), User)
+    client.erase_user("c", "u")  # type: ignore[unused-coroutine]
+"""
+
+
+def python(*arguments, **options):
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_exports_are_these():
+    public = {name for name, value in vars(ownhand.client).items() if name[0] != "_" and not inspect.ismodule(value)}
+    assert set(ownhand.client.__all__) == public == set(EXPORTS.split())
+
+
+def test_nothing_of_the_server_is_imported():
+    loaded = set(python("-c", "import sys, ownhand.client; print(*sys.modules)").split())
+    assert not loaded & {"numpy", "fastapi", "sqlalchemy"}
+    assert {name.split(".")[1] for name in loaded if name.startswith("ownhand.")} == {"client", "errors"}
+
+
+def test_type_checkers_see_each_clients_own_types(tmp_path):
+    (tmp_path / "use.py").write_text(TYPED)
+    checker = ("-m", "mypy", "--strict", "--follow-imports=silent", "--cache-dir", ROOT / ".mypy_cache/client")
+    assert "Success" in python(*checker, "use.py", cwd=tmp_path, env=os.environ | {"MYPYPATH": str(ROOT / "app")})
+
+
+def test_settings_come_from_arguments_then_the_environment(monkeypatch):
+    monkeypatch.delenv("OWNHAND_URL", raising=False)
+    monkeypatch.delenv("OWNHAND_KEY", raising=False)
+    with pytest.raises(BadSetting, match="OWNHAND_KEY"):
+        Client()
+    monkeypatch.setenv("OWNHAND_KEY", f"{ADMIN_KEY}\n")
+    assert repr(Client()) == "Client('http://127.0.0.1:8000')"
+    monkeypatch.setenv("OWNHAND_URL", "http://localhost:1/auth/")
+    assert AsyncClient().url == "http://localhost:1/auth"
+    assert Client("http://localhost:2").url == "http://localhost:2"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        *(
+            {"url": url}
+            for url in (ADMIN_KEY, "", "localhost:1", "http://", "http://localhost:x", "http://[::1]:99999")
+        ),
+        *({"url": url} for url in (f"http://a:{ADMIN_KEY}@localhost", f"http://localhost/?key={ADMIN_KEY}")),
+        *({"key": key} for key in ("", f"{ADMIN_KEY}\nX: y", f"“{ADMIN_KEY}”")),
+        {"timeout": 0},
+        {"retries": -1},
+    ],
+)
+def test_a_bad_setting_is_refused_without_showing_the_key(setting, monkeypatch):
+    monkeypatch.setenv("OWNHAND_KEY", ADMIN_KEY)
+    with pytest.raises(BadSetting) as refused:
+        Client(**setting)
+    assert ADMIN_KEY not in "".join(traceback.format_exception(refused.value))
+
+
+def test_a_local_service_is_reached_past_the_environments_proxy(server, proxy, monkeypatch):
+    for variable, value in {"http_proxy": proxy.url, "no_proxy": "", "NO_PROXY": ""}.items():
+        monkeypatch.setenv(variable, value)
+    with Client(server.url, ADMIN_KEY) as client:
+        assert client.healthz().status == "ok"
+    assert proxy.seen == []
+
+
+def test_an_httpx_client_of_ones_own_is_used_and_left_open(proxy):
+    with httpx.Client(headers={"X-Tenant": "a"}, trust_env=False) as http:
+        with Client(proxy.url, ADMIN_KEY, http=http) as client:
+            client.healthz()
+        assert (proxy.seen[0].headers["X-Tenant"], http.is_closed) == ("a", False)
+
+
+def test_a_call_without_await_isnt_true_but_works_as_a_task(server):
+    async def use():
+        async with AsyncClient(server.url, ADMIN_KEY) as client:
+            forgotten = client.verify("c", "ada", {})
+            with pytest.raises(TypeError, match="await"):
+                bool(forgotten)
+            forgotten.close()
+            cancelled = asyncio.create_task(client.healthz())
+            await asyncio.sleep(0)
+            cancelled.cancel()
+            return await asyncio.gather(cancelled, client.readyz(), return_exceptions=True)
+
+    cancelled, ready = asyncio.run(use())
+    assert (type(cancelled), ready.status) == (asyncio.CancelledError, "ok")
+
+
+def test_the_manuals_code_runs_and_prints_what_it_says(sqlite_site):
+    environment = sqlite_site.environment(OWNHAND_URL=sqlite_site.serve().url, OWNHAND_KEY=ADMIN_KEY)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/client.md").read_text(), re.DOTALL)
+    assert blocks
+    for block in blocks:
+        printed = python("-W", "error", "-c", block, env=environment)
+        assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", block)
