@@ -1,0 +1,113 @@
+// The story: teach, try, hand over.
+
+import { rhythmChart } from "./chart.js";
+import { phraseField } from "./field.js";
+import { NO_ANSWER, STEPS, TYPISTS, UNUSED, enrolmentNote, meaning } from "./words.js";
+
+const HISTORY = 6;
+const GAUGE_THRESHOLDS = 2.5; // the gauge's length
+
+const $ = (id) => document.getElementById(id);
+const hint = (text) => ($("hint").textContent = text);
+const draw = rhythmChart($("chart"));
+
+let progress = await call("GET", "/progress");
+let typist = "owner";
+let trials = []; // {verdict, rhythm, typist, typing}, the latest first
+let latest = null; // the trial on show
+let queue = Promise.resolve();
+
+async function call(method, path, typing) {
+  const body = typing && JSON.stringify({ typing });
+  const reply = await fetch(path, { method, body, headers: { "Content-Type": "application/json" } });
+  if (!reply.ok) throw new Error(`${method} ${path}: ${reply.status}`);
+  return reply.json();
+}
+
+// One at a time: a quick typist can finish the next line while the network is still in training.
+function act(action) {
+  queue = queue.then(action).then(show, () => hint(NO_ANSWER));
+}
+
+async function learn(typing) {
+  progress = await call("POST", "/learn", typing);
+  latest = null;
+  if (progress.skipped) hint(UNUSED[progress.skipped]);
+}
+
+async function judge(typing) {
+  const trial = { ...(await call("POST", "/judge", typing)), typist, typing };
+  latest = trial.verdict.score === null ? null : trial;
+  if (latest) trials = [latest, ...trials].slice(0, HISTORY);
+  else hint(UNUSED[trial.verdict.reason]);
+}
+
+async function startOver() {
+  progress = await call("DELETE", "/progress");
+  [typist, trials, latest] = ["owner", [], null];
+}
+
+function show() {
+  const step = progress.needed ? "teach" : typist;
+  [$("heading").textContent, $("advice").textContent] = STEPS[step];
+  for (const name in STEPS) {
+    $(`step-${name}`).ariaCurrent = name === step ? "step" : null;
+    $(`step-${name}`).disabled = step === "teach" || name === "teach";
+  }
+  $("enrolment").hidden = Boolean(latest);
+  $("verdict").hidden = !latest;
+  if (latest) showVerdict(latest);
+  else showEnrolment(progress);
+  $("history").replaceChildren(
+    ...trials.map(({ verdict, typist }) => element("li", `badge ${verdict.decision}`, summary(verdict, typist))),
+  );
+  draw({ ...progress, rhythm: (latest ?? progress).rhythm });
+}
+
+function showEnrolment({ learned, needed }) {
+  $("count").textContent = needed ? `${learned} of ${learned + needed} typings` : "Enrolled";
+  const pips = Array.from({ length: learned + needed }, (_, at) => element("span", at < learned ? "done" : ""));
+  $("pips").replaceChildren(...pips);
+  $("enrolment-note").textContent = enrolmentNote(progress);
+}
+
+function showVerdict({ verdict, typist }) {
+  const accepted = verdict.decision === "accept";
+  $("verdict").className = verdict.decision;
+  $("decision").textContent = accepted ? "Accepted" : "Rejected";
+  $("score").textContent = `score ${figure(verdict.score)}`;
+  $("threshold").textContent = `threshold ${figure(verdict.threshold)}`;
+  $("gauge").style.setProperty("--threshold", 1 / GAUGE_THRESHOLDS);
+  $("gauge").style.setProperty("--score", Math.min(1, verdict.score / verdict.threshold / GAUGE_THRESHOLDS));
+  $("meaning").textContent = meaning(verdict, typist);
+  $("learn").hidden = accepted || typist !== "owner";
+}
+
+function summary({ decision, score }, typist) {
+  return `${decision === "accept" ? "✓" : "✗"} ${TYPISTS[typist]} ${figure(score)}`;
+}
+
+function figure(score) {
+  return score.toFixed(2);
+}
+
+function element(tag, className, textContent = "") {
+  return Object.assign(document.createElement(tag), { className, textContent });
+}
+
+function onClick(id, action) {
+  $(id).addEventListener("click", () => {
+    field.clear();
+    hint("");
+    act(action);
+  });
+}
+
+const field = phraseField($("typing"), $("phrase"), progress.phrase, {
+  onTyped: (typing) => act(() => (progress.needed ? learn(typing) : judge(typing))),
+  onHint: hint,
+});
+for (const name in TYPISTS) onClick(`step-${name}`, () => (typist = name));
+onClick("learn", () => latest && learn(latest.typing));
+onClick("start-over", startOver);
+show();

@@ -1,0 +1,229 @@
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from ownhand.web.demo.story import PHRASE, TYPINGS
+from ownhand.web.demo.terminal import SimulatedTypist
+from tests.support.browser_keys import Keyboard
+from tests.support.server import OWNHAND, Server, ok, wait_for
+from tests.support.typists import CMU_PHRASE, cmu_typings, events_of
+
+OWNER, FRIENDS = 2, range(3, 8)  # of the CMU typists
+
+
+def real_typings(data_dir, person, count):
+    """Lay a real person's first typings end to end over the demo's phrase, which nobody in the data typed."""
+    rows = -(-len(PHRASE) // (len(CMU_PHRASE) - 1))
+    typings = cmu_typings(data_dir, person, slice(rows * count))
+    holds = [event["up"] - event["down"] for typing in typings for event in typing[1:]]
+    gaps = [typing[at]["down"] - typing[at - 1]["down"] for typing in typings for at in range(1, len(typing))]
+    starts = range(0, len(holds), len(holds) // count)
+    return [events_of(PHRASE, holds[at : at + len(PHRASE)], gaps[at + 1 : at + len(PHRASE)]) for at in starts]
+
+
+@contextmanager
+def started(folder, **variables):
+    """Run the demo with a temporary folder of its own, `folder / "tmp"`."""
+    (folder / "tmp").mkdir()
+    server = Server([*OWNHAND, "demo", "--port", "0"], os.environ | {"TMPDIR": str(folder / "tmp")} | variables, folder)
+    try:
+        server.url = wait_for(lambda: re.search(r"http://\S+", server.output), what="the address")[0]
+        server.http = server.client(key=None)
+        ok(server.http.get("/progress"))
+        yield server
+    finally:
+        server.kill()
+
+
+@pytest.fixture(scope="module")
+def running_demo(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("demo")) as server:
+        yield server
+
+
+@pytest.fixture
+def demo(running_demo):
+    ok(running_demo.http.delete("/progress"))
+    return running_demo
+
+
+class Visitor:
+    def __init__(self, page, url):
+        self.page, self.keyboard = page, Keyboard(page)
+        page.goto(url)
+        expect(page.locator("#count")).not_to_be_empty()
+
+    def type(self, events):
+        """Give the demo's reply to the typing."""
+        with self.page.expect_response(re.compile("/learn|/judge")) as reply:
+            self.keyboard.play(events)
+        return reply.value.json()
+
+    def sees(self, part, text):
+        expect(self.page.locator(f"#{part}")).to_contain_text(text, use_inner_text=True)
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).click()
+
+
+def enrol(demo, typist):
+    for _ in range(TYPINGS):
+        ok(demo.http.post("/learn", json={"typing": typist.type()}))
+
+
+def test_a_real_typist_is_accepted_and_their_friend_is_not(demo, page, data_dir):
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda message: errors.append(message.text))
+    own = real_typings(data_dir, OWNER, TYPINGS + 3)
+    visitor = Visitor(page, demo.url)
+    for count, typing in enumerate(own[:TYPINGS]):
+        visitor.sees("count", f"{count} of {TYPINGS}")
+        visitor.type(typing)
+    visitor.sees("count", "Enrolled")
+
+    accepted = 0
+    for typing in own[TYPINGS:]:
+        verdict = visitor.type(typing)["verdict"]
+        accepted += verdict["decision"] == "accept"
+        visitor.sees("score", f"{verdict['score']:.2f}")
+        visitor.sees("threshold", f"{verdict['threshold']:.2f}")
+        visitor.sees("decision", f"{verdict['decision'].title()}ed")
+    assert accepted >= 2
+    strays = page.locator("#chart circle.outside").count()
+
+    visitor.click("Let a friend try")
+    verdicts = [visitor.type(real_typings(data_dir, friend, 1)[0])["verdict"] for friend in FRIENDS]
+    assert sum(verdict["decision"] == "accept" for verdict in verdicts) <= 1
+    visitor.sees("history", f"Friend {verdicts[-1]['score']:.2f}")
+    expect(page.locator("#learn")).to_be_hidden()
+    assert page.locator("#chart circle.outside").count() > strays
+    assert page.locator("#chart circle").count() == page.locator("#chart rect").count() == 2 * len(PHRASE) - 1
+
+    visitor.sees("limits", "not a factor by itself")
+    assert all(request.url.startswith(demo.url) and "authorization" not in request.headers for request in requests)
+    assert not errors
+
+
+def test_the_chart_is_given_the_timings_that_were_typed(demo, page):
+    typing = SimulatedTypist(1).type()
+    reply = Visitor(page, demo.url).type(typing)
+    holds = [event["up"] - event["down"] for event in typing]
+    assert reply["rhythm"]["holds"] == pytest.approx(holds, abs=1)
+    assert reply["rhythm"]["gaps"][:2] == [None, pytest.approx(typing[1]["down"] - typing[0]["down"], abs=1)]
+    assert reply["band"]["holds"] == [[hold, hold] for hold in reply["rhythm"]["holds"]]
+
+
+def test_slips_cost_nothing(demo, page):
+    visitor, typist = Visitor(page, demo.url), SimulatedTypist(1)
+    page.keyboard.type("nobx")
+    visitor.sees("hint", "Backspace fixes it")
+    expect(page.locator("#phrase .wrong")).to_have_text("o")
+    page.keyboard.press("Backspace")
+    expect(page.locator("#hint")).to_be_empty()
+    page.keyboard.press("Enter")
+    visitor.sees("hint", "Keep going")
+    assert visitor.type(typist.type()[3:])["learned"] == 1
+
+    page.keyboard.type("Nob")
+    visitor.sees("hint", "Small letters")
+    page.keyboard.press("Escape")
+    typing = typist.type()
+    enter = {"key": "Enter", "down": typing[-1]["up"] - 10, "up": typing[-1]["up"] + 70}
+    assert visitor.type([*typing, enter])["learned"] == 2
+
+    typing = typist.type()
+    del typing[-1]["up"]
+    assert visitor.type(typing)["learned"] == 3
+
+    page.keyboard.insert_text(PHRASE)
+    visitor.sees("hint", "paste")
+    visitor.sees("count", f"3 of {TYPINGS}")
+
+
+def test_replays_and_scripts_are_explained(demo, page):
+    typist = SimulatedTypist(1)
+    enrol(demo, typist)
+    visitor, typing = Visitor(page, demo.url), typist.type()
+    visitor.type(typing)
+    visitor.sees("decision", "Accepted")
+    visitor.type(typing)
+    visitor.sees("hint", "replay")
+    expect(page.locator("#verdict")).to_be_hidden()
+    visitor.type(events_of(PHRASE, [80] * len(PHRASE), [150] * (len(PHRASE) - 1)))
+    visitor.sees("hint", "script")
+
+
+def test_a_rejected_owner_can_teach_it_more_or_start_over(demo, page):
+    enrol(demo, SimulatedTypist(1))
+    visitor = Visitor(page, demo.url)
+    visitor.type(SimulatedTypist(2).type())
+    visitor.click("That was me")
+    visitor.sees("enrolment-note", f"trained on {TYPINGS + 1} typings")
+
+    visitor.click("Start over")
+    visitor.sees("count", f"0 of {TYPINGS}")
+    expect(page.locator("#history li, #chart rect")).to_have_count(0)
+    assert visitor.type(SimulatedTypist(3).type())["needed"] == TYPINGS - 1
+
+
+def test_the_page_says_when_the_demo_has_stopped(demo, page):
+    visitor = Visitor(page, demo.url)
+    page.context.set_offline(True)
+    visitor.click("Start over")
+    visitor.sees("hint", "still running?")
+
+
+def test_no_number_of_rejects_locks_the_owner_out(demo):
+    owner, friend = SimulatedTypist(1), SimulatedTypist(2)
+    enrol(demo, owner)
+    replies = [ok(demo.http.post("/judge", json={"typing": one.type()})) for one in [friend] * 12 + [owner]]
+    assert [reply["verdict"]["reason"] for reply in replies] == ["mismatch"] * 12 + [None]
+
+
+@pytest.mark.parametrize("body", ["", "[]", '{"typing": [{"down": NaN}]}', '{"typing": [{"down": 1, "other": 2}]}'])
+def test_a_bad_body_is_refused(demo, body):
+    reply = demo.http.post("/learn", content=body, headers={"Content-Type": "application/json"})
+    assert (reply.status_code, reply.json()["detail"][:4]) == (400, "body")
+
+
+def test_it_serves_only_its_own_page(demo):
+    typing = {"typing": SimulatedTypist(1).type()}
+    assert demo.url.startswith("http://127.0.0.1:")
+    assert demo.http.get("/progress", headers={"Host": "example.com"}).status_code == 400
+    assert demo.http.post("/learn", json=typing, headers={"Content-Type": "text/plain"}).status_code == 400
+    assert demo.http.post("/judge", json=typing).status_code == 400
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
+def test_it_keeps_to_a_folder_that_it_removes(tmp_path, stop):
+    real = tmp_path / "real"
+    real.mkdir()
+    variables = {
+        "OWNHAND_DATA_DIR": str(real),
+        "ownhand_database_url": f"sqlite:///{real}/real.db",
+        "OWNHAND_MASTER_KEYS": "not a key",
+        "PROMETHEUS_MULTIPROC_DIR": str(real),
+    }
+    with started(tmp_path, **variables) as demo:
+        ok(demo.http.post("/learn", json={"typing": SimulatedTypist(1).type()}))
+        assert list(tmp_path.glob("tmp/*/ownhand.db"))
+        os.killpg(demo.process.pid, stop)
+        assert demo.process.wait(60) == 0
+        assert demo.log == ""
+    assert [*real.iterdir(), *(tmp_path / "tmp").iterdir()] == []
+
+
+def test_the_story_runs_in_a_terminal(tmp_path):
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run([*OWNHAND, "demo", "--simulate"], env=environment, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("Simulated typists.")
+    turns = re.findall(r"simulated (\w+) +[\d.]+ +[\d.]+ +(\w+)", done.stdout)
+    assert set(turns) == {("owner", "accept"), ("friend", "reject")}
+    assert not list(tmp_path.iterdir())
