@@ -1,9 +1,10 @@
 """JSON logs on standard error, one object a line."""
 
 import logging
-import sys
+import os
 import traceback
 from collections.abc import MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,23 @@ from pydantic_core import to_json
 from ownhand.errors import OwnhandError
 
 
+class _StandardError:
+    """One write a line, so that processes' lines don't mix. A full disk loses the line, not the request."""
+
+    def info(self, line: bytes) -> None:
+        with suppress(OSError):
+            os.write(2, line + b"\n")
+
+    debug = warning = error = info
+
+
 def configure_logs(level: str) -> None:
     """Send our own lines and the libraries' warnings through the same processors."""
     shared: list[Any] = [structlog.processors.add_log_level, structlog.processors.TimeStamper(key="time"), _describe]
     structlog.configure(
         processors=[*shared, lambda _logger, _method, line: to_json(line)],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.BytesLoggerFactory(sys.stderr.buffer),
+        logger_factory=_StandardError,
         cache_logger_on_first_use=True,
     )
     formatter = structlog.stdlib.ProcessorFormatter(

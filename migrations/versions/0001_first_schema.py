@@ -55,7 +55,7 @@ def upgrade() -> None:
     op.create_table(
         "erasures",
         sa.Column("id", ID, autoincrement=False, nullable=False),
-        sa.Column("collection_id", sa.BigInteger(), nullable=False),
+        sa.Column("collection_id", sa.BigInteger(), nullable=True),
         sa.Column("erased_at", sa.Double(), nullable=False),
         sa.Column("settled", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="erasures_pk"),
@@ -64,7 +64,8 @@ def upgrade() -> None:
     op.create_table(
         "master_keys",
         sa.Column("id", sa.LargeBinary(), nullable=False),
-        sa.Column("writing_at", sa.Double(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("checked_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="master_keys_pk"),
     )
     op.create_table(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ownhand.cli import evaluate, keys, serve
+from ownhand.cli import demo, evaluate, importing, keys, maintenance, serve
 from ownhand.errors import OwnhandError
 
 app = typer.Typer(
@@ -16,9 +16,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(serve.serve)
+app.command()(demo.demo)
 app.command()(evaluate.evaluate)
+app.command("import")(importing.import_file)
 app.add_typer(keys.app, name="keys")
-app.command()(serve.migrate)
+for command in (maintenance.migrate, maintenance.rotate, maintenance.backup, maintenance.restore):
+    app.command()(command)
+app.command("erasures")(maintenance.list_erasures)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,4 +1,4 @@
-"""`ownhand serve` and `ownhand migrate`."""
+"""`ownhand serve`."""
 
 from typing import Annotated
 
@@ -21,7 +21,7 @@ def serve(
     listener = listen(host, port)
     store = open_store(settings, upgrade=migrate)
     url = url_of(listener)
-    lines = [f"ownhand is at {url}", f"  API reference  {url}/docs"]
+    lines = [f"ownhand is at {url}", f"  API reference  {url}/docs", f"  Console        {url}/console"]
     if first := keys.create_first(store):
         lines += ["  The admin key, shown only this once:", f"    export KEY={first.key}"]
     elif not settings.admin_key:
@@ -29,13 +29,3 @@ def serve(
     print(*lines, sep="\n", flush=True)
     store.database.close()
     run(listener, workers)
-
-
-def migrate() -> None:
-    """Upgrade the database's schema to this release's."""
-    from ownhand.settings import load_settings
-    from ownhand.storage import migrate as migrations
-    from ownhand.storage.store import open_database
-
-    upgraded = migrations.migrate(open_database(load_settings()))
-    print("The schema was upgraded." if upgraded else "The schema is up to date.")

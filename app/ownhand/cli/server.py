@@ -35,10 +35,11 @@ def application() -> ASGIApp:
     """Build the application in a serving process."""
     from ownhand.api.app import create_app
     from ownhand.storage.store import Store
+    from ownhand.web import pages
 
     settings = load_settings()
     configure_logs(settings.log_level)
-    app = create_app(Store(settings))
+    app = create_app(Store(settings), [pages.router])
     gc.freeze()  # what is loaded by now stays, so collections needn't walk it during a verify
     return app
 

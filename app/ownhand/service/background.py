@@ -44,7 +44,6 @@ def _warm_up(settings: Settings) -> None:
 
 
 async def _sweep(runtime: Runtime) -> None:
-    await runtime.query(Store.check_master_keys)  # which tells `ownhand rotate` what this process encrypts with
     await runtime.chore(sweep)
     await asyncio.sleep(SWEEP_SECONDS)
 

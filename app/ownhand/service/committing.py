@@ -10,9 +10,10 @@ from ownhand.matching.training import population_limit
 from ownhand.service.definitions import definition_of
 from ownhand.service.drafting import Draft, Trained
 from ownhand.service.errors import TooManyProfiles
-from ownhand.storage import collections, population, profiles, queue, users
+from ownhand.storage import collections, master_keys, population, profiles, queue, users
 from ownhand.storage.database import Record
 from ownhand.storage.queue import Priority
+from ownhand.storage.store import Store
 from ownhand.storage.tables import new_id
 
 MOST_PROFILES = 8
@@ -21,12 +22,15 @@ GROWTH = 1.25
 GROWTH_DELAY_SECONDS = 2  # lets a burst of enrolments pass first
 
 
-def commit(connection: Connection, draft: Draft) -> bool:
+def commit(store: Store, connection: Connection, draft: Draft) -> bool:
     """Give False, having written nothing, if the draft is out of date."""
     owner, now = draft.owner, time.time()
     collection = collections.find(connection, draft.collection.name, lock=True)
     if collection is None or not _still_holds(connection, draft, collection):
         return False
+    if draft.key_id != store.ring.writing_id:
+        return False
+    master_keys.check_active(connection, draft.key_id)
     if not draft.user_exists:
         users.add(connection, owner, now)
     if not draft.parts:

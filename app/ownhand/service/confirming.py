@@ -80,7 +80,7 @@ def _commit_with_sample(store: Store, made: Draft, *, address: Address, attempt_
     with store.database.write() as connection:
         _, user, attempt = _open_attempt(connection, address, attempt_id, lock=True)
         _sample_of(attempt)  # a reset may have taken it since
-        stored = commit(connection, made)
+        stored = commit(store, connection, made)
         if stored:
             _mark(connection, user, attempt_id)
         return stored

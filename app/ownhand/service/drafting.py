@@ -20,7 +20,7 @@ from ownhand.service.workers import store_of
 from ownhand.settings import Settings
 from ownhand.storage import collections, places, population, profiles, users
 from ownhand.storage.database import Record
-from ownhand.storage.errors import Damaged
+from ownhand.storage.errors import Damaged, WrongMasterKey
 from ownhand.storage.places import Part
 from ownhand.storage.sealing import Owner
 from ownhand.storage.store import Store
@@ -50,6 +50,7 @@ class Draft:
     user_exists: bool
     profile: str
     before: Record | None
+    key_id: bytes = b""
     samples: int = 0
     samples_needed: int = 0
     added: int = 0
@@ -94,6 +95,7 @@ def draft(
     wanted = not made.had_template or when == "always" or (when == "changed" and made.added)
     if wanted and not made.samples_needed:
         plain["template"], made.trained = _train(store, definition, made, window)
+    made.key_id = vault.ring.writing_id
     made.parts = {part: vault.seal(places.of_part(part, profile), value) for part, value in plain.items()}
     return made
 
@@ -127,8 +129,8 @@ def _opened(store: Store, excerpts: list[Record]) -> list[Observations]:
     for collection_id, user_id, name, profile, sealed in excerpts:
         try:
             packed = ring.vault(Owner(collection_id, user_id, name)).open(places.of_part("excerpt", profile), sealed)
-        except Damaged:
-            log.warning("damaged excerpt left out of training", user_row=user_id)
+        except (Damaged, WrongMasterKey):
+            log.warning("unreadable excerpt left out of training", user_row=user_id)
         else:
             others.append(unpack_observations(packed))
     return others

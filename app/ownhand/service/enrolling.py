@@ -83,7 +83,7 @@ def _read_collection(store: Store, name: str) -> Record:
 
 def _commit(store: Store, made: Draft) -> bool:
     with store.database.write() as connection:
-        stored = commit(connection, made)
+        stored = commit(store, connection, made)
         if stored and made.user_exists:
             users.change(connection, made.owner.id, seen_at=time.time())
         return stored

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+import structlog
 from sqlalchemy import Connection
 
 from ownhand.service.errors import CollectionInUse
@@ -11,6 +12,8 @@ from ownhand.service.names import Address
 from ownhand.storage import audit, collections, erasures, population, queue, users
 from ownhand.storage.database import Record
 from ownhand.storage.store import Store
+
+log = structlog.get_logger()
 
 BATCH = 200  # users a transaction, so that verifies get their turn in between
 RENEWAL_DELAY_SECONDS = 5  # erasures within this time share one retraining
@@ -21,7 +24,7 @@ def erase_user(store: Store, actor: str, address: Address) -> None:
         collection, user = find_user(connection, address, lock=True)
         erase_users(connection, collection, [user.id])
         audit.record(connection, actor, "user.erase", collection=address.collection, user_id=user.id)
-    _renew_templates(store, collection.id, user.id)
+    _settle(store, collection.id, user.id)
     store.database.flush_log()
 
 
@@ -39,15 +42,12 @@ def erase_collection(store: Store, actor: str, name: str, force: bool) -> None:
         collection = find_collection(connection, name, lock=True)
         if collection.users and not force:
             raise CollectionInUse(f"The collection has users ({collection.users}). Add ?force=true to erase them too.")
-        abandon(connection, collection.id)
+        collections.change(connection, collection.id, name=None)
+        erasures.record(connection, collection.id, [collection.id], time.time(), settled=False)
         audit.record(connection, actor, "collection.erase", collection=name, detail=f"{collection.users} users")
     _empty(store, collection.id)
+    _settle(store, collection.id, collection.id)
     store.database.flush_log()
-
-
-def abandon(connection: Connection, collection_id: int) -> None:
-    collections.change(connection, collection_id, name=None)
-    erasures.record(connection, collection_id, [collection_id], time.time(), settled=True)
 
 
 def finish_erasures(store: Store) -> None:
@@ -57,7 +57,7 @@ def finish_erasures(store: Store) -> None:
     for collection_id in abandoned:
         _empty(store, collection_id)
     for erased in unsettled:
-        _renew_templates(store, erased.collection_id, erased.id)
+        _settle(store, erased.collection_id, erased.id)
 
 
 def _empty(store: Store, collection_id: int) -> None:
@@ -70,7 +70,8 @@ def _empty(store: Store, collection_id: int) -> None:
             users.remove(connection, collection_id, user_ids)
 
 
-def _renew_templates(store: Store, collection_id: int, erased_id: int) -> None:
+def _settle(store: Store, collection_id: int, erased_id: int) -> None:
+    """Queue the templates that were trained against the erased user."""
     with store.database.read() as connection:
         user_ids = population.trained_against(connection, collection_id, erased_id)
     with store.database.write() as connection:
@@ -78,3 +79,4 @@ def _renew_templates(store: Store, collection_id: int, erased_id: int) -> None:
         for start in range(0, len(user_ids), BATCH * 10):
             queue.add_users(connection, user_ids[start : start + BATCH * 10], time.time() + RENEWAL_DELAY_SECONDS)
         erasures.settle(connection, erased_id)
+    log.info("erased", id=erasures.spelt(erased_id))  # lets the list of erasures outlive the database

@@ -82,7 +82,7 @@ def create(store: Store, actor: str, request: KeyRequest) -> NewKey:
 def create_first(store: Store) -> NewKey | None:
     """Make an admin key at the first start, unless the settings give one."""
     with store.database.write() as connection:
-        store.database.lock_table(connection, "api_keys")
+        store.database.lock_table(connection, "api_keys", from_readers=False)
         if store.settings.admin_key or api_keys.every(connection):
             return None
         return _create(connection, COMMAND_LINE, KeyRequest(name="first admin key", scopes=["admin"]))

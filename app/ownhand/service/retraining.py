@@ -86,7 +86,7 @@ def _store(store: Store, job: Job, made: Draft | None) -> bool:
         if made is None or made.owner.id != job.user_id or not made.trained:
             queue.finish(connection, job.user_id, job.profile, job.ticket)
             return False
-        if commit(connection, made):
+        if commit(store, connection, made):
             return True
         queue.release(connection, job, time.time())
         return False

@@ -13,7 +13,7 @@ from ownhand.service.definitions import Definition
 from ownhand.service.errors import IdempotencyConflict, UserNotFound
 from ownhand.service.lockout import Bar, bar_of
 from ownhand.service.verdicts import Decision, Reason, Verdict
-from ownhand.storage import places, verifying
+from ownhand.storage import master_keys, places, verifying
 from ownhand.storage.sealing import Owner, Vault
 from ownhand.storage.store import Store
 from ownhand.storage.time_ids import time_id
@@ -59,9 +59,13 @@ def settle(store: Store, attempts: list[Attempt]) -> list[Settled | Exception]:
     """Decide attempts in their order of arrival, in one transaction. One user's trouble stays theirs."""
     outcomes: list[Settled | Exception] = []
     with store.direct.write():
+        ring = store.ring
+        master_keys.check_active(store.direct, ring.writing_id)
         standings = verifying.lock_users(store.direct, {attempt.owner.id for attempt in attempts})
         ledger = _Ledger(store, time.time())
         for attempt in attempts:
+            if attempt.vault.ring is not ring:
+                attempt.vault = ring.vault(attempt.owner)
             standing = standings.get(attempt.owner.id)
             outcomes.append(ledger.settle(attempt, standing) if standing else UserNotFound())
         verifying.write(store.direct, ledger.records, ledger.samples, standings.values(), ledger.now)

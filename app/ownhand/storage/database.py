@@ -89,10 +89,10 @@ class Database:
             yield connection
             connection.commit()
 
-    def lock_table(self, connection: Connection, name: str) -> None:
-        """Keep other writers out of a table until the transaction ends. In SQLite every writer does."""
+    def lock_table(self, connection: Connection, name: str, *, from_readers: bool) -> None:
+        """Keep other writing transactions out of a table until this one ends. In SQLite every writer does."""
         if not self.is_sqlite:
-            connection.exec_driver_sql(f"LOCK TABLE {name} IN SHARE ROW EXCLUSIVE MODE")
+            connection.exec_driver_sql(f"LOCK TABLE {name} IN {'ACCESS ' if from_readers else ''}EXCLUSIVE MODE")
 
     def flush_log(self) -> bool:
         """Empty SQLite's write-ahead log, which holds deleted bytes. Gives False if a reader is in the way."""

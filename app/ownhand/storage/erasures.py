@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, false, select, update
 
 from ownhand.storage.database import Record, insert_on
-from ownhand.storage.tables import erasures
+from ownhand.storage.tables import collections, erasures, users
 
 
-def record(connection: Connection, collection_id: int, ids: Sequence[int], now: float, *, settled: bool) -> None:
+def record(connection: Connection, collection_id: int | None, ids: Sequence[int], now: float, *, settled: bool) -> None:
     rows = [{"id": one, "collection_id": collection_id, "erased_at": now, "settled": settled} for one in ids]
-    connection.execute(insert_on(connection, erasures).on_conflict_do_nothing(), rows)
+    row = insert_on(connection, erasures)
+    again = {"collection_id": row.excluded.collection_id, "settled": row.excluded.settled}
+    connection.execute(row.on_conflict_do_update(index_elements=["id"], set_=again, where=~row.excluded.settled), rows)
 
 
 def unsettled(connection: Connection, limit: int) -> list[Record]:
@@ -20,3 +22,21 @@ def unsettled(connection: Connection, limit: int) -> list[Record]:
 
 def settle(connection: Connection, erased_id: int) -> None:
     connection.execute(update(erasures).where(erasures.c.id == erased_id).values(settled=True))
+
+
+def every_id(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(erasures.c.id).order_by(erasures.c.erased_at)))
+
+
+def spelt(erased_id: int) -> str:
+    """Give an id as lists and logs show it."""
+    return f"{erased_id:016x}"
+
+
+def users_still_here(connection: Connection) -> list[Record]:
+    query = select(users.c.collection_id, users.c.id).join(erasures, erasures.c.id == users.c.id)
+    return list(connection.execute(query.order_by(users.c.collection_id)))
+
+
+def collections_still_here(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(collections.c.id).join(erasures, erasures.c.id == collections.c.id)))

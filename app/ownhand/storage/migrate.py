@@ -36,7 +36,13 @@ def migrate(database: Database) -> bool:
 def check_schema(database: Database) -> None:
     with database.read() as connection:
         if not _is_current(connection):
-            raise OwnhandError("The database's schema is older than this release's. Run `ownhand migrate`.")
+            raise OwnhandError(
+                "The database is empty or has an older schema. Check its address, or run `ownhand migrate`."
+            )
+
+
+def current_schema() -> str | None:
+    return _scripts().get_current_head()
 
 
 def is_empty(database: Database) -> bool:
@@ -51,11 +57,10 @@ def alembic_config(connection: Connection) -> Config:
 
 
 def _is_current(connection: Connection) -> bool:
-    scripts = _scripts()
     found = MigrationContext.configure(connection).get_current_revision()
-    if found is not None and found not in {script.revision for script in scripts.walk_revisions()}:
+    if found is not None and found not in {script.revision for script in _scripts().walk_revisions()}:
         raise OwnhandError(f"The database has schema {found}, which this release doesn't know. Use a newer release.")
-    return found == scripts.get_current_head()
+    return found == current_schema()
 
 
 @cache

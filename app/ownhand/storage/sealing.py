@@ -14,7 +14,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from ownhand.errors import OwnhandError
-from ownhand.storage.errors import Damaged
+from ownhand.storage.errors import Damaged, WrongMasterKey
 
 KEY_BYTES = 32
 FORMAT = b"\x01"
@@ -62,26 +62,28 @@ class Vault:
     """Seals and opens the values of one context, such as a user."""
 
     def __init__(self, ring: KeyRing, context: str) -> None:
-        self._ring = ring
+        self.ring = ring
         self._context = context
         self._ciphers: dict[bytes, AESGCM] = {}
 
     def seal(self, place: str, plain: bytes) -> bytes:
-        key_id, nonce = self._ring.writing_id, os.urandom(_NONCE_END - HEADER_BYTES)
+        key_id, nonce = self.ring.writing_id, os.urandom(_NONCE_END - HEADER_BYTES)
         return FORMAT + key_id + nonce + self._cipher(key_id).encrypt(nonce, plain, place.encode())
 
     def open(self, place: str, sealed: bytes) -> bytes:
         try:
-            if sealed.startswith(FORMAT):
+            if sealed.startswith(FORMAT) and len(sealed) > _NONCE_END:
                 cipher = self._cipher(sealed[len(FORMAT) : HEADER_BYTES])
                 return cipher.decrypt(sealed[HEADER_BYTES:_NONCE_END], sealed[_NONCE_END:], place.encode())
-        except (InvalidTag, KeyError, ValueError):
+        except (InvalidTag, ValueError):
             pass
-        raise Damaged(f"The stored {place.partition('/')[0]} is damaged, misplaced or under an unknown master key.")
+        raise Damaged(f"The stored {place.partition('/')[0]} is damaged or misplaced.")
 
     def _cipher(self, key_id: bytes) -> AESGCM:
         if key_id not in self._ciphers:
-            self._ciphers[key_id] = AESGCM(derive(self._ring.keys[key_id], self._context))
+            if key_id not in self.ring.keys:
+                raise WrongMasterKey("A stored value needs a master key that this process wasn't given.")
+            self._ciphers[key_id] = AESGCM(derive(self.ring.keys[key_id], self._context))
         return self._ciphers[key_id]
 
 

@@ -1,21 +1,20 @@
 """The database and the master keys, as the settings name them."""
 
-import os
-import tempfile
 import time
 from pathlib import Path
 
 from filelock import FileLock
-from sqlalchemy import URL, make_url, select
+from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from ownhand.errors import OwnhandError
 from ownhand.settings import Settings
-from ownhand.storage.database import Database, insert_on
+from ownhand.storage import master_keys
+from ownhand.storage.database import Database
 from ownhand.storage.direct import Direct
 from ownhand.storage.errors import WrongMasterKey
+from ownhand.storage.files import replacing
 from ownhand.storage.sealing import KeyRing, new_master_key
-from ownhand.storage.tables import master_keys
 
 DATABASE_FILE = "ownhand.db"
 KEY_FILE = "master.key"
@@ -55,26 +54,26 @@ class Store:
         A new database with no key gets a key file.
         """
         with self.database.write() as connection:
-            self.database.lock_table(connection, master_keys.name)
-            needed = set(connection.scalars(select(master_keys.c.id)))
-            if self.key_file and not needed:
-                self._make_key_file(self.key_file)
+            self.database.lock_table(connection, "master_keys", from_readers=False)
+            needed = master_keys.needed(connection)
+            if self.key_file and not needed and not self.key_file.exists():
+                self.add_key_to_file()
             ring = self.ring
             if not needed <= ring.keys.keys():
                 raise WrongMasterKey(
                     "Wrong master key: this database holds values under a key that isn't in "
                     f"{self.key_file or 'OWNHAND_MASTER_KEYS'}. An old key can go once `ownhand rotate` has finished."
                 )
-            now = {"writing_at": time.time()}
-            record = insert_on(connection, master_keys).values(id=ring.writing_id, **now)
-            connection.execute(record.on_conflict_do_update(index_elements=["id"], set_=now))
+            master_keys.register(connection, ring.writing_id, time.time())
 
-    @staticmethod
-    def _make_key_file(path: Path) -> None:
+    def add_key_to_file(self) -> None:
+        """Put a new key first in the key file. The old ones stay, for the backups made under them."""
+        path = self.settings.data_dir / KEY_FILE
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock"), mode=0o600):
-            if not path.exists():
-                write_private_file(path, new_master_key() + "\n")
+            older = [path.read_text().strip()] if path.exists() else []
+            with replacing(path) as file:
+                file.write((",".join([new_master_key(), *older]) + "\n").encode())
 
 
 def open_database(settings: Settings) -> Database:
@@ -88,20 +87,6 @@ def open_database(settings: Settings) -> Database:
         except OSError as error:
             raise OwnhandError(f"Can't make the database {path}: {error.strerror}.") from None
     return Database(url)
-
-
-def write_private_file(path: Path, content: str) -> None:
-    """Replace the file in one step, readable by its owner alone, and on disk on return."""
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-        draft.write(content)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
 
 
 def _url_of(settings: Settings) -> URL:

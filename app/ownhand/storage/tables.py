@@ -44,8 +44,9 @@ def _of_user(*, primary_key: bool) -> Column[int]:
 master_keys = Table(
     "master_keys",
     metadata,
-    Column("id", LargeBinary, primary_key=True),  # a digest of each key that stored values may need
-    Column("writing_at", Double, nullable=False),  # when a process last said that it encrypts with it
+    Column("id", LargeBinary, primary_key=True),  # a digest of the key
+    Column("state", Text, nullable=False),  # see storage/master_keys.py
+    Column("checked_at", Double, nullable=False),  # rewritten by /readyz, to show that the database takes writes
 )
 
 api_keys = Table(
@@ -187,7 +188,7 @@ erasures = Table(
     "erasures",
     metadata,
     Column("id", Id, primary_key=True, autoincrement=False),  # of the user or collection, and all that is left of them
-    Column("collection_id", BigInteger, nullable=False),
+    Column("collection_id", BigInteger),
     Column("erased_at", Double, nullable=False),
     Column("settled", Boolean, nullable=False),  # the templates trained against them are queued
     Index("erasures_by_state", "settled", "erased_at"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from ownhand.storage.database import Record
 from ownhand.storage.sealing import Owner
@@ -47,9 +47,13 @@ def ids(connection: Connection, collection_id: int, limit: int, *, unseen_since:
     return list(connection.scalars(query.limit(limit).with_for_update(skip_locked=unseen_since is not None)))
 
 
+def count(connection: Connection) -> int:
+    return int(connection.scalar(select(func.sum(collections.c.users))) or 0)
+
+
 def add(connection: Connection, owner: Owner, now: float) -> None:
     connection.execute(insert(users).values(**owner._asdict(), created_at=now, seen_at=now, rejects=0))
-    _count(connection, owner.collection_id, 1)
+    _count_in(connection, owner.collection_id, 1)
 
 
 def change(connection: Connection, user_id: int, **columns: Any) -> None:
@@ -63,9 +67,9 @@ def remove(connection: Connection, collection_id: int, user_ids: Sequence[int]) 
     theirs = select(attempts.c.id).where(attempts.c.user_id.in_(user_ids))
     connection.execute(delete(attempt_samples).where(attempt_samples.c.attempt_id.in_(theirs)))
     removed = connection.execute(delete(users).where(users.c.id.in_(user_ids))).rowcount
-    _count(connection, collection_id, -removed)
+    _count_in(connection, collection_id, -removed)
 
 
-def _count(connection: Connection, collection_id: int, more: int) -> None:
+def _count_in(connection: Connection, collection_id: int, more: int) -> None:
     this = collections.c.id == collection_id
     connection.execute(update(collections).where(this).values(users=collections.c.users + more))

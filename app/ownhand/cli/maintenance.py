@@ -1,0 +1,92 @@
+"""`ownhand migrate`, `rotate`, `backup`, `restore` and `erasures`. All but the first work while the service runs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ownhand.errors import OwnhandError
+
+
+def migrate() -> None:
+    """Upgrade the database's schema to this release's."""
+    from ownhand.settings import load_settings
+    from ownhand.storage import migrate as migrations
+    from ownhand.storage.store import open_database
+
+    upgraded = migrations.migrate(open_database(load_settings()))
+    print("The schema was upgraded." if upgraded else "The schema is up to date.")
+
+
+def rotate() -> None:
+    """Encrypt everything again under a new master key. If it is interrupted, run it again."""
+    from ownhand.service import rotating
+    from ownhand.service.startup import open_store
+    from ownhand.settings import load_settings
+
+    store = open_store(load_settings(), upgrade=False)
+    with _progress("Rotating") as progress:
+        resealed, damaged = rotating.rotate(store, progress)
+    print(f"Encrypted {resealed:,} values again. The database now needs only the first key.")
+    print(f"Earlier backups need the older keys in {store.key_file or 'OWNHAND_MASTER_KEYS'}.")
+    if damaged:
+        raise OwnhandError(f"{damaged:,} values were damaged and stay unreadable. Their users must be reset.")
+
+
+def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="Where to write it.")]) -> None:
+    """Write an encrypted backup of everything but the master keys."""
+    from ownhand.service import backups
+    from ownhand.service.startup import open_store
+    from ownhand.settings import load_settings
+
+    store = open_store(load_settings(), upgrade=False)
+    with _progress("Backing up") as progress:
+        users = backups.back_up(store, file, progress)
+    print(f"Backed up {users:,} users to {file}. Restoring needs {store.key_file or 'OWNHAND_MASTER_KEYS'} too.")
+
+
+def restore(
+    file: Annotated[typer.FileBinaryRead, typer.Argument(help="A backup, of SQLite or of PostgreSQL.")],
+    erasures: Annotated[
+        typer.FileText | None,
+        typer.Option(encoding="utf-8-sig", errors="replace", help="What `ownhand erasures` printed: it stays erased."),
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Drop the collections that this database has.")] = False,
+) -> None:
+    """Load a backup. Users whom this database has erased don't come back."""
+    from ownhand.service import backups, withdrawals
+    from ownhand.settings import load_settings
+    from ownhand.storage.store import Store
+
+    carried = withdrawals.parse(erasures or [])
+    with _progress("Restoring") as progress:
+        made_at, users, erased = backups.restore(Store(load_settings()), file, carried, progress, replace=replace)
+    print(f"Restored {users:,} users as of {datetime.fromtimestamp(made_at, UTC):%Y-%m-%d %H:%M:%S} UTC.")
+    if erasures or erased:
+        print(f"Left out {erased:,} who were erased since.")
+    elif not replace:
+        print("If anyone was erased elsewhere since then, restore again with --replace and --erasures.")
+
+
+def list_erasures() -> None:
+    """Print the ids of all that was erased or revoked, for `restore --erasures`."""
+    from ownhand.service import withdrawals
+    from ownhand.service.startup import open_store
+    from ownhand.settings import load_settings
+
+    for line in withdrawals.listed(open_store(load_settings(), upgrade=False)):
+        print(line)
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
