@@ -46,7 +46,12 @@ function confirmation(collection, user, erase) {
     el("h2", { id: "question" }, "Erase ", verbatim(user), ` from ${collection}?`),
     el("p", {}, "Their templates, samples and attempts are deleted for good. They would have to enrol again."),
     // Cancel comes first, and so has the focus.
-    el("div", { class: "row" }, button("Cancel", () => dialog.close()), button("Erase for good", confirm, { class: "primary danger" })),
+    el(
+      "div",
+      { class: "row" },
+      button("Cancel", () => dialog.close()),
+      button("Erase for good", confirm, { class: "primary danger" }),
+    ),
   );
   return dialog;
 }
@@ -55,7 +60,8 @@ function outOfReach(collection, user) {
   const path = `/v1/collections/${collection}/users/${user.replaceAll(".", "%2E")}`;
   return notice(
     "retry",
-    "A browser would read this id as a step in a path, so the console can't unlock or erase this user. With curl --path-as-is, call ",
+    "A browser would read this id as a step in a path, so the console can't unlock or erase this user. ",
+    "With curl --path-as-is, call ",
     el("code", {}, `POST ${path}/unlock`),
     " or ",
     el("code", {}, `DELETE ${path}`),

@@ -18,11 +18,15 @@ export async function attempts(route) {
     User: (attempt) => userLink(route.collection, attempt.user),
     Decision: (attempt) => badge(attempt.decision, DECISIONS[attempt.decision]),
     Why: (attempt) => link(explanationHref(route.collection, attempt), summaryOf(attempt)),
-    Score: (attempt) => attempt.score !== null && [score(attempt.score), el("small", {}, ` / ${score(attempt.threshold)}`)],
+    Score: (attempt) =>
+      attempt.score !== null && [score(attempt.score), el("small", {}, ` / ${score(attempt.threshold)}`)],
     Reference: (attempt) => attempt.reference && verbatim(attempt.reference),
   };
   const none = isFiltered
-    ? empty("No attempts match", "A user or reference must match exactly. Old attempts are erased, as the collection's retention says.")
+    ? empty(
+        "No attempts match",
+        "A user or reference must match exactly. Old attempts are erased, as the collection's retention says.",
+      )
     : empty("No attempts yet", "Each call to verify or auto leaves one.");
   return [
     heading("Attempts", `Newest first. Times are in ${timeZone}.`),
@@ -43,14 +47,21 @@ function filters(route, isFiltered) {
     const option = ([value, text]) => el("option", { value, selected: value === query[name] }, text);
     return el("select", { id: name, name }, [["", "Any"], ...choices].map(option));
   };
-  const time = (name) => input(name, toLocal(query[name]), { type: "datetime-local", step: 1, max: "9999-01-01T00:00" });
+  const time = (name) =>
+    input(name, toLocal(query[name]), { type: "datetime-local", step: 1, max: "9999-01-01T00:00" });
   return searchForm(
     route,
     (values) => ({ ...values, since: toUtc(values.since), until: toUtc(values.until) }),
     field("User", input("user", query.user)),
     field("Reference", input("reference", query.reference)),
     field("Decision", select("decision", Object.entries(DECISIONS))),
-    field("Reason", select("reason", Object.entries(REASONS).map(([reason, { label }]) => [reason, label]))),
+    field(
+      "Reason",
+      select(
+        "reason",
+        Object.entries(REASONS).map(([reason, { label }]) => [reason, label]),
+      ),
+    ),
     field("From", time("since")),
     field("Before", time("until")),
     el(

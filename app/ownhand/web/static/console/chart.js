@@ -8,21 +8,35 @@ import { table } from "./parts.js";
  * `levels` label the vertical axis from the bottom up. `ticks` are `[place from 0 to 1, text]`.
  */
 export function chart({ label, bars, top, levels, ticks = [], low = false }, ...overlays) {
-  const part = ([tone, height]) => height > 0 && el("i", { class: `mark ${tone}`, style: { height: percent(height / top) } });
-  const bar = ({ parts, title, href }) => el("a", { class: "bar", title, href, tabindex: -1 }, Object.entries(parts).map(part));
+  const part = ([tone, height]) =>
+    height > 0 && el("i", { class: `mark ${tone}`, style: { height: percent(height / top) } });
+  const bar = ({ parts, title, href }) =>
+    el("a", { class: "bar", title, href, tabindex: -1 }, Object.entries(parts).map(part));
   return el(
     "div",
     { class: low ? "chart low" : "chart", role: "img", "aria-label": label },
-    el("div", { class: "levels" }, levels.map((text) => el("span", {}, text))),
+    el(
+      "div",
+      { class: "levels" },
+      levels.map((text) => el("span", {}, text)),
+    ),
     el("div", { class: "bars" }, bars.map(bar), overlays),
-    el("div", { class: "ticks" }, ticks.map(([place, text]) => el("span", { style: { left: percent(place) } }, text))),
+    el(
+      "div",
+      { class: "ticks" },
+      ticks.map(([place, text]) => el("span", { style: { left: percent(place) } }, text)),
+    ),
   );
 }
 
 /** Give an upright line across a chart. */
 export function marker(kind, place, text) {
   const side = place > 0.6 ? "before" : "after";
-  return el("div", { class: `marker ${kind} ${side}`, style: { left: percent(Math.min(place, 1)) } }, el("span", {}, text));
+  return el(
+    "div",
+    { class: `marker ${kind} ${side}`, style: { left: percent(Math.min(place, 1)) } },
+    el("span", {}, text),
+  );
 }
 
 /** `names` maps a tone to its meaning. */

@@ -15,10 +15,13 @@ export async function collections(route) {
     "Strangers accepted, at most": ({ target_fmr }) => oneIn(target_fmr),
     "Templates to train": ({ templates_pending }) => number(templates_pending),
   };
-  const none = () => empty("No collections yet", "Make one with Put Collection in ", link("docs", "the API's page"), ".");
+  const none = () =>
+    empty("No collections yet", "Make one with Put Collection in ", link("docs", "the API's page"), ".");
   return [heading("Collections"), page.items.length ? table(page.items, columns) : none(), pager(route, page)];
 }
 
 export function measures({ inputs }) {
-  return Object.entries(inputs).map(([name, { kind }]) => `${name} (${kind.replace("_", " ")})`).join(", ");
+  return Object.entries(inputs)
+    .map(([name, { kind }]) => `${name} (${kind.replace("_", " ")})`)
+    .join(", ");
 }

@@ -20,19 +20,19 @@ export const REASONS = {
   replay: {
     decision: "reject",
     label: "Copy of an earlier sample",
-    why: "The sample was nearly identical to an enrolment sample or a recent attempt. People don't repeat themselves that exactly.",
-    advice: "Check whether your back end sent one sample twice without an Idempotency-Key. If it didn't, treat the recording as stolen.",
+    why: "It was nearly identical to an enrolment sample or a recent attempt. People aren't that exact.",
+    advice: "Check whether your back end resent it without an Idempotency-Key. If not, treat the recording as stolen.",
   },
   automated: {
     decision: "reject",
     label: "Looked like a script",
     why: "A program seems to have made the sample.",
-    advice: `Ask whether a password manager or an assistive tool types for them. If not, treat it as an attack. ${OTHER_FACTOR}`,
+    advice: `Unless a password manager or assistive tool types for them, treat it as an attack. ${OTHER_FACTOR}`,
   },
   locked: {
     decision: "reject",
     label: "User was locked",
-    why: "Too many rejects in a row had locked the user for a while, so the sample wasn't scored. The rejects before it are the cause.",
+    why: "The rejects just before it had locked the user for a while, so the sample wasn't scored.",
     advice: "Have them wait for the lock to end, or unlock them once they have proved who they are in another way.",
   },
   disabled: {
@@ -45,7 +45,7 @@ export const REASONS = {
     decision: "retry",
     label: "Wrong text",
     why: "What was typed wasn't the expected text.",
-    advice: "Have them type it again. If they have changed their password, your back end must reset them so that they enrol again.",
+    advice: "Have them type it again. After a change of password, your back end must reset their template.",
   },
   too_short: {
     decision: "retry",
@@ -92,17 +92,22 @@ export function explain(attempt, collection, profile) {
     attempt.score !== null && scoreInWords(attempt),
     why,
     attempt.decision === "retry" && "It didn't count toward a lockout.",
-    isMismatch && attempt.score >= todays &&
-      `It would pass today's threshold of ${score(todays)}: the caller asked for a stricter target, or the target has changed.`,
-    isMismatch && !attempt.calibrated && "Too few other people were enrolled to vouch for the threshold, so the score erred on the strict side.",
+    isMismatch &&
+      attempt.score >= todays &&
+      `Today's threshold is only ${score(todays)}: the caller asked for a stricter one, or the target has changed.`,
+    isMismatch &&
+      !attempt.calibrated &&
+      "Too few other people were enrolled to vouch for the threshold, so the score erred on the strict side.",
     isMismatch && profile?.template_version > attempt.template_version && "The template has been trained again since.",
   ];
   return {
     why: sentences.filter(Boolean).join(" "),
-    advice: attempt.confirmed_at
-      ? `Nothing for this attempt. Another factor proved it was the user on ${moment(attempt.confirmed_at)}, which cleared any lockout.`
-      : advice,
+    advice: attempt.confirmed_at ? `Nothing. ${confirmedInWords(attempt)}` : advice,
   };
+}
+
+function confirmedInWords({ confirmed_at }) {
+  return `Another factor proved it was the user on ${moment(confirmed_at)}, which cleared any lockout.`;
 }
 
 function scoreInWords(attempt) {

@@ -1,13 +1,15 @@
 // Numbers and times, in the reader's locale and time zone.
 
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const minutes = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const timeZone = moments.resolvedOptions().timeZone;
 export const moment = (at) => moments.format(new Date(at));
+export const minute = (at) => minutes.format(new Date(at));
 export const number = (value) => value.toLocaleString();
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 
-/** Rounds down, so that a score just short of a threshold never looks equal to it. */
+/** Rounds down, so that 1.999 doesn't seem to meet a threshold of 2. */
 export const score = (value) =>
   value.toLocaleString(undefined, { minimumFractionDigits: 2, maximumFractionDigits: 2, roundingMode: "floor" });
 
@@ -19,6 +21,10 @@ export const oneIn = (fraction) => `1 in ${(1 / fraction).toLocaleString(undefin
 export const thresholdOf = (targetFmr) => -Math.log10(targetFmr);
 
 export function duration(seconds) {
-  const [size, unit] = [[86_400, "day"], [3600, "hour"], [60, "minute"]].find(([one]) => seconds >= 2 * one) ?? [1, "second"];
+  const [size, unit] = [
+    [86_400, "day"],
+    [3600, "hour"],
+    [60, "minute"],
+  ].find(([one]) => seconds >= 2 * one) ?? [1, "second"];
   return count(Math.round(seconds / size), unit);
 }

@@ -29,10 +29,12 @@ async function show(notice) {
   signOut.hidden = !heldKey();
 
   const title = main.querySelector("h1");
-  document.title = [title.textContent, route.view !== "overview" && route.collection, "ownhand"].filter(Boolean).join(" · ");
+  document.title = [title.textContent, route.view !== "overview" && route.collection, "ownhand"]
+    .filter(Boolean)
+    .join(" · ");
   const kept = focusedId && main.querySelector(`#${focusedId}`);
   if (!kept) scrollTo(0, 0);
-  (kept || main.querySelector("[autofocus]") || title).focus({ preventScroll: true });
+  (kept || main.querySelector("#key") || title).focus({ preventScroll: true });
 }
 
 async function contentOf(route) {
@@ -48,12 +50,18 @@ async function contentOf(route) {
 
 function tabs({ collection, view }) {
   const current = view === "user" ? "users" : view;
-  const tab = ([name, text]) => el("a", { href: href(collection, name), "aria-current": name === current && "page" }, text);
+  const tab = ([name, text]) =>
+    el("a", { href: href(collection, name), "aria-current": name === current && "page" }, text);
   return [link(href(), "Collections"), el("b", {}, collection), Object.entries(TABS).map(tab)];
 }
 
 function trouble(error) {
-  const ways = el("div", { class: "row" }, button("Try again", () => go()), link(href(), "All collections"));
+  const ways = el(
+    "div",
+    { class: "row" },
+    button("Try again", () => go()),
+    link(href(), "All collections"),
+  );
   return [heading("This page couldn't be shown"), failure(error), ways];
 }
 

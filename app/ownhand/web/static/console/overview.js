@@ -10,7 +10,13 @@ import { judgedIn, RATED, rates } from "./rates.js";
 import { href } from "./route.js";
 import { scores } from "./scores.js";
 
-const HOURS = new Map([["Hour", 1], ["Day", 24], ["Week", 7 * 24], ["30 days", 30 * 24], ["90 days", 90 * 24]]);
+const HOURS = new Map([
+  ["Hour", 1],
+  ["Day", 24],
+  ["Week", 7 * 24],
+  ["30 days", 30 * 24],
+  ["90 days", 90 * 24],
+]);
 const DEFAULT_HOURS = HOURS.get("Week");
 
 export async function overview(route) {
@@ -22,8 +28,13 @@ export async function overview(route) {
   ]);
   const attemptsWith = (filter) => href(collection.name, "attempts", { since: stats.since, ...filter });
   return [
-    heading(collection.name, `${count(collection.users, "user")} · ${measures(collection)}`, periodChoice(route, hours)),
-    stats.truncated && notice("retry", `Only the latest ${number(stats.attempts)} attempts are counted, from ${moment(stats.since)}.`),
+    heading(
+      collection.name,
+      `${count(collection.users, "user")} · ${measures(collection)}`,
+      periodChoice(route, hours),
+    ),
+    stats.truncated &&
+      notice("retry", `Only the latest ${number(stats.attempts)} attempts are counted, from ${moment(stats.since)}.`),
     stats.attempts > 0
       ? [
           tiles(stats, attemptsWith),
@@ -37,16 +48,40 @@ export async function overview(route) {
 
 function periodChoice(route, chosen) {
   const choice = ([text, hours]) =>
-    el("a", { id: `hours-${hours}`, href: href(route.collection, route.view, { hours }), "aria-current": hours === chosen && "true" }, text);
+    el(
+      "a",
+      {
+        id: `hours-${hours}`,
+        href: href(route.collection, route.view, { hours }),
+        "aria-current": hours === chosen && "true",
+      },
+      text,
+    );
   return el("nav", { class: "choice", "aria-label": "Period" }, [...HOURS].map(choice));
 }
 
 function tiles({ attempts, decisions }, attemptsWith) {
   const tile = (decision, title, figure, note) =>
-    el("a", { class: `card tile ${decision}`, href: attemptsWith({ decision }) }, el("span", {}, title), el("b", {}, figure), el("small", {}, note));
+    el(
+      "a",
+      { class: `card tile ${decision}`, href: attemptsWith({ decision }) },
+      el("span", {}, title),
+      el("b", {}, figure),
+      el("small", {}, note),
+    );
   const rate = (decision) =>
-    tile(decision, DECISIONS[decision], share(decisions[decision], judgedIn(decisions)), count(decisions[decision], "attempt"));
-  return el("div", { class: "tiles" }, tile("", "Attempts", number(attempts), `${number(decisions.enrolling)} while enrolling`), RATED.map(rate));
+    tile(
+      decision,
+      DECISIONS[decision],
+      share(decisions[decision], judgedIn(decisions)),
+      count(decisions[decision], "attempt"),
+    );
+  return el(
+    "div",
+    { class: "tiles" },
+    tile("", "Attempts", number(attempts), `${number(decisions.enrolling)} while enrolling`),
+    RATED.map(rate),
+  );
 }
 
 function reasons(stats, attemptsWith) {
@@ -59,7 +94,9 @@ function reasons(stats, attemptsWith) {
       el("b", {}, number(attempts)),
       el("i", { class: "mark", style: { width: `${(100 * attempts) / ranked[0][1]}%` } }),
     );
-  const list = ranked.length ? el("div", { class: "ranking" }, ranked.map(row)) : el("p", { class: "soft" }, "There were none.");
+  const list = ranked.length
+    ? el("div", { class: "ranking" }, ranked.map(row))
+    : el("p", { class: "soft" }, "There were none.");
   return card("Reasons", "For rejects and retries.", list);
 }
 
@@ -70,12 +107,14 @@ function settings({ target_fmr, lockout, retention, templates_pending }, { thres
     null,
     facts({
       Target: `Accept at most ${oneIn(target_fmr)} strangers, which takes a score of ${score(threshold)}`,
-      Lockout: lockout
-        ? `${duration(lockout.wait_seconds)} after ${count(lockout.after, "reject")} in a row; disabled after ${lockout.disable_after}`
-        : "Off",
+      Lockout: lockout ? lockoutInWords(lockout) : "Off",
       "Attempts are kept": kept(retention.attempt_days),
       "Idle users are kept": kept(retention.idle_days),
       "Templates to train": number(templates_pending),
     }),
   );
+}
+
+function lockoutInWords({ wait_seconds, after, disable_after }) {
+  return `${duration(wait_seconds)} after ${count(after, "reject")} in a row; disabled after ${disable_after}`;
 }

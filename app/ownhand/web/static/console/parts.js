@@ -35,14 +35,27 @@ export function empty(title, ...advice) {
 /** `pairs` maps a label to its value. Those without a value are left out. */
 export function facts(pairs) {
   const given = Object.entries(pairs).filter(([, value]) => value);
-  return el("dl", { class: "facts" }, given.map(([label, value]) => [el("dt", {}, label), el("dd", {}, value)]));
+  return el(
+    "dl",
+    { class: "facts" },
+    given.map(([label, value]) => [el("dt", {}, label), el("dd", {}, value)]),
+  );
 }
 
-/** `columns` maps a title to what gives its cell. A narrow window shows each row as a list, labelled by `data-title`. */
+/** `columns` maps a title to what gives its cell. In a narrow window, `data-title` labels each cell. */
 export function table(items, columns) {
   const titles = Object.keys(columns);
-  const row = (item) => el("tr", {}, titles.map((title) => el("td", { "data-title": title }, columns[title](item))));
-  const head = el("tr", {}, titles.map((title) => el("th", { scope: "col" }, title)));
+  const row = (item) =>
+    el(
+      "tr",
+      {},
+      titles.map((title) => el("td", { "data-title": title }, columns[title](item))),
+    );
+  const head = el(
+    "tr",
+    {},
+    titles.map((title) => el("th", { scope: "col" }, title)),
+  );
   return el("table", {}, el("thead", {}, head), el("tbody", {}, items.map(row)));
 }
 

@@ -2,7 +2,7 @@
 
 import { asTable, chart, legend, roundTop } from "./chart.js";
 import { DECISIONS } from "./explain.js";
-import { count, moment, number, share, timeZone } from "./format.js";
+import { count, minute, number, share, timeZone } from "./format.js";
 import { card, link } from "./parts.js";
 
 export const RATED = ["accept", "retry", "reject"];
@@ -21,7 +21,11 @@ export function rates({ periods, step_seconds, since }, attemptsWith) {
   };
   const bar = (period, parts) => {
     const lines = RATED.map((decision) => `${DECISIONS[decision]}: ${rate(period, decision)}`);
-    return { parts, href: attemptsOf(period), title: [moment(period.start), count(judgedIn(period), "attempt"), ...lines].join("\n") };
+    return {
+      parts,
+      href: attemptsOf(period),
+      title: [minute(period.start), count(judgedIn(period), "attempt"), ...lines].join("\n"),
+    };
   };
   const shares = (period) => byDecision((decision) => period[decision] / judgedIn(period));
   const top = roundTop(Math.max(...periods.map(judgedIn)));
@@ -45,7 +49,7 @@ export function rates({ periods, step_seconds, since }, attemptsWith) {
       low: true,
     }),
     asTable(periods.filter(judgedIn), {
-      From: (period) => link(attemptsOf(period), moment(period.start)),
+      From: (period) => link(attemptsOf(period), minute(period.start)),
       Judged: (period) => number(judgedIn(period)),
       ...Object.fromEntries(RATED.map((decision) => [DECISIONS[decision], (period) => rate(period, decision)])),
     }),
@@ -56,7 +60,9 @@ const byDecision = (valueOf) => Object.fromEntries(RATED.map((decision) => [deci
 
 function ticks(periods, stepSeconds, isDaily) {
   const spansDays = periods.length * stepSeconds > TICKS * DAY_SECONDS;
-  const style = spansDays ? { month: "short", day: "numeric", timeZone: isDaily ? "UTC" : timeZone } : { timeStyle: "short" };
+  const style = spansDays
+    ? { month: "short", day: "numeric", timeZone: isDaily ? "UTC" : timeZone }
+    : { timeStyle: "short" };
   const format = new Intl.DateTimeFormat(undefined, style);
   const every = Math.ceil(periods.length / TICKS);
   return periods

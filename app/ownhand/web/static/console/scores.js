@@ -10,10 +10,11 @@ export function scores(route, collection, stats) {
   const bins = stats.scores;
   const width = bins[1].start;
   const place = (value) => value / (bins.length * width);
-  const range = (bin) => (bin === bins.at(-1) ? `${score(bin.start)} and up` : `${score(bin.start)} to ${score(bin.start + width)}`);
+  const range = (bin) =>
+    bin === bins.at(-1) ? `${score(bin.start)} and up` : `${score(bin.start)} to ${score(bin.start + width)}`;
   const scored = (bin) => bin.accepted + bin.rejected;
   const top = roundTop(Math.max(...bins.map(scored)));
-  const tried = el("div", { class: "overlay" });
+  const tried = el("div");
 
   const histogram = chart(
     {
@@ -24,13 +25,19 @@ export function scores(route, collection, stats) {
       })),
       top,
       levels: [0, top / 2, top].map(number),
-      ticks: bins.filter(({ start }) => Number.isInteger(start)).map((bin) => [place(bin.start), bin.start + (bin === bins.at(-1) ? "+" : "")]),
+      ticks: bins
+        .filter(({ start }) => Number.isInteger(start))
+        .map((bin) => [place(bin.start), bin.start + (bin === bins.at(-1) ? "+" : "")]),
     },
     marker("threshold", place(stats.threshold), `Threshold ${score(stats.threshold)}`),
     tried,
   );
   const showTried = (target) =>
-    fill(tried, target !== collection.target_fmr && marker("tried", place(thresholdOf(target)), `Trying ${score(thresholdOf(target))}`));
+    fill(
+      tried,
+      target !== collection.target_fmr &&
+        marker("tried", place(thresholdOf(target)), `Trying ${score(thresholdOf(target))}`),
+    );
 
   return el(
     "div",

@@ -14,7 +14,7 @@ const REFUSALS = {
 
 export function signIn(message) {
   // With no name, the field can't be submitted into an address.
-  const key = el("input", { id: "key", type: "password", required: true, autofocus: true, autocomplete: "off" });
+  const key = el("input", { id: "key", type: "password", required: true, autocomplete: "off" });
   const outcome = el("div", {}, message && failure({ message }));
 
   async function onsubmit(event) {
@@ -38,6 +38,12 @@ export function signIn(message) {
     field("Admin key", key),
     outcome,
     el("button", { class: "primary" }, "Open the console"),
-    el("small", {}, "The first key is printed when the service first starts. ", el("code", {}, "ownhand keys"), " makes others."),
+    el(
+      "small",
+      {},
+      "The first key is printed when the service first starts. ",
+      el("code", {}, "ownhand keys"),
+      " makes others.",
+    ),
   );
 }

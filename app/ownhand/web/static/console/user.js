@@ -4,7 +4,7 @@ import { actions } from "./actions.js";
 import { findUser, getCollection, listAttempts } from "./api.js";
 import { el } from "./dom.js";
 import { DECISIONS, explain, summaryOf } from "./explain.js";
-import { count, moment, number, score, timeZone } from "./format.js";
+import { count, minute, moment, number, score, timeZone } from "./format.js";
 import { badge, card, empty, facts, heading, link, pager } from "./parts.js";
 import { href } from "./route.js";
 import { enrolmentBadge, lockoutBadge, standing } from "./standing.js";
@@ -15,7 +15,10 @@ export async function user(route) {
   const [collection, found] = await Promise.all([getCollection(route.collection), findUser(route.collection, id)]);
   if (!found) {
     const search = link(href(collection.name, "users"), "Search the users");
-    return [heading("No such user"), empty(verbatim(id), "They may have been erased, or never enrolled. ", search, ".")];
+    return [
+      heading("No such user"),
+      empty(verbatim(id), "They may have been erased, or never enrolled. ", search, "."),
+    ];
   }
   const page = await listAttempts(collection.name, { user: id, until, cursor });
   const { buttons, asides } = actions(collection.name, found);
@@ -23,15 +26,24 @@ export async function user(route) {
     heading(verbatim(found.user), el("span", { class: "row" }, enrolmentBadge(found), lockoutBadge(found)), buttons),
     asides,
     standing(found, collection),
-    el("div", { class: "pair" }, history(route, page, collection, found), el("div", { class: "stack" }, record(found), profiles(found))),
+    el(
+      "div",
+      { class: "pair" },
+      attemptsCard(route, page, collection, found),
+      el("div", { class: "stack" }, record(found), profiles(found)),
+    ),
   ];
 }
 
-function history(route, page, collection, { user, profiles }) {
+function attemptsCard(route, page, collection, { user, profiles }) {
   const { until, attempt: wanted } = route.query;
-  const opened = page.items.find(({ attempt_id, decision }) => (wanted ? attempt_id === wanted : decision !== "accept"));
+  const opened = page.items.find(({ attempt_id, decision }) =>
+    wanted ? attempt_id === wanted : decision !== "accept",
+  );
   const entries = page.items.map((one) => entry(one, explain(one, collection, profiles[one.profile]), one === opened));
-  const start = until ? ["From the chosen attempt back. ", link(href(collection.name, "user", { id: user }), "Show the latest"), ". "] : "Newest first. ";
+  const start = until
+    ? ["From the chosen attempt back. ", link(href(collection.name, "user", { id: user }), "Show the latest"), ". "]
+    : "Newest first. ";
   return card(
     "Attempts",
     [start, `Times are in ${timeZone}.`],
@@ -41,11 +53,17 @@ function history(route, page, collection, { user, profiles }) {
 }
 
 function entry(attempt, { why, advice }, open) {
+  const notes = [attempt.score !== null && `score ${score(attempt.score)}`, attempt.confirmed_at && "confirmed"];
   const summary = el(
     "summary",
     {},
     badge(attempt.decision, DECISIONS[attempt.decision]),
-    el("span", {}, summaryOf(attempt), attempt.score !== null && el("small", {}, ` · score ${score(attempt.score)}`), attempt.confirmed_at && el("small", {}, " · confirmed")),
+    el(
+      "span",
+      {},
+      summaryOf(attempt),
+      notes.map((note) => note && [" ", el("small", {}, `· ${note}`)]),
+    ),
     el("time", { datetime: attempt.at }, moment(attempt.at)),
   );
   const body = facts({
@@ -60,7 +78,15 @@ function entry(attempt, { why, advice }, open) {
 }
 
 function record({ lockout, created_at, seen_at }) {
-  return card("Record", null, facts({ "Rejects in a row": number(lockout.rejects), "First seen": moment(created_at), "Last seen, to the hour": moment(seen_at) }));
+  return card(
+    "Record",
+    null,
+    facts({
+      "Rejects in a row": number(lockout.rejects),
+      "First seen": minute(created_at),
+      "Last seen": minute(seen_at),
+    }),
+  );
 }
 
 function profiles(user) {
@@ -69,11 +95,19 @@ function profiles(user) {
     facts({
       Samples: number(state.samples),
       "Still needs": state.samples_needed && count(state.samples_needed, "sample"),
-      Template: state.template_version && `Version ${state.template_version}${state.training_pending ? ", to be trained again" : ""}`,
-      Trained: state.trained_at && moment(state.trained_at),
+      Template:
+        state.template_version &&
+        `Version ${state.template_version}${state.training_pending ? ", to be trained again" : ""}`,
+      Trained: state.trained_at && minute(state.trained_at),
       Network: state.shape?.join(" → "),
     }),
   ];
   const held = Object.entries(user.profiles).map(profile);
-  return card("Profiles", null, held.length ? held : el("p", { class: "soft" }, `None yet. The first needs ${count(user.samples_needed, "sample")}.`));
+  return card(
+    "Profiles",
+    null,
+    held.length
+      ? held
+      : el("p", { class: "soft" }, `None yet. The first needs ${count(user.samples_needed, "sample")}.`),
+  );
 }

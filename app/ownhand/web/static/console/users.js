@@ -2,7 +2,7 @@
 
 import { listUsers } from "./api.js";
 import { el } from "./dom.js";
-import { moment, number } from "./format.js";
+import { minute, number } from "./format.js";
 import { empty, field, heading, input, pager, searchForm, table, userLink } from "./parts.js";
 import { enrolmentBadge, lockoutBadge } from "./standing.js";
 
@@ -14,7 +14,7 @@ export async function users(route) {
     State: (user) => el("span", { class: "row" }, enrolmentBadge(user), lockoutBadge(user)),
     Profiles: ({ profiles }) => number(Object.keys(profiles).length),
     "Rejects in a row": ({ lockout }) => number(lockout.rejects),
-    "Last seen, to the hour": ({ seen_at }) => moment(seen_at),
+    "Last seen": ({ seen_at }) => minute(seen_at),
   };
   const none = prefix
     ? empty("No user id starts with that", "Ids are compared exactly, so capitals and spaces count.")

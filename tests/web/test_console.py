@@ -1,0 +1,353 @@
+import re
+import time
+from contextlib import closing
+from typing import get_args
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from ownhand.service.verdicts import Reason
+from tests.support.people import TYPING, Person
+from tests.support.records import add_attempt, add_user
+from tests.support.server import ADMIN_KEY, Site, ok
+
+expect.set_options(timeout=30_000)
+
+AWKWARD_IDS = {  # and how each is shown
+    "<img src=x onerror=alert(1)>\"'&amp;": None,
+    "ada#top": None,
+    "ada?profile=x&id=ada": None,
+    "%61da": None,
+    "%2E%2E": None,
+    "..\\users\\ada": None,
+    "ada+%": None,
+    "W" * 255: None,
+    "ada ": "adaU+0020",
+    "a\u200bda\u202egnp": "aU+200BdaU+202Egnp",
+}
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The console sees only the API, so one kind of database is enough."""
+    with closing(Site(tmp_path_factory.mktemp("console"))) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def server(site):
+    return site.serve()
+
+
+@pytest.fixture
+def login(server):
+    return server.collection(TYPING)
+
+
+class Console:
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+        self.requests, self.faults = [], []
+        self.alert, self.title = page.get_by_role("alert"), page.get_by_role("heading", level=1)
+        self.rows = page.locator("main > table tbody tr")
+        page.on("request", lambda request: self.requests.append(request))
+        page.on("pageerror", lambda error: self.faults.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and self.faults.append(line.text))
+
+    def sign_in(self, key=ADMIN_KEY):
+        self.page.get_by_label("Admin key").fill(key)
+        self.page.keyboard.press("Enter")
+
+    def start(self, key=ADMIN_KEY):
+        self.page.goto(f"{self.url}/console")
+        self.sign_in(key)
+        expect(self.title).to_have_text("Collections")
+        return self
+
+    def visit(self, collection, view, **query):
+        self.page.goto(f"{self.url}/console#/{collection}/{view}?{urlencode(query)}")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name, exact=True).click()
+
+    def column(self, title):
+        return self.rows.locator(f"[data-title='{title}']")
+
+    def shows(self, text):
+        expect(self.page.locator("main:not([inert])")).to_contain_text(text, use_inner_text=True)
+
+
+@pytest.fixture
+def visitor(page, server):
+    made = Console(page, server.url)
+    yield made
+    assert not made.faults
+    assert all(sent.url.startswith(made.url) and ADMIN_KEY not in sent.url for sent in made.requests)
+
+
+@pytest.fixture
+def console(visitor):
+    return visitor.start()
+
+
+def new_key(server, scope, **limits):
+    return ok(server.http.post("/v1/keys", json={"name": "test", "scopes": [scope], **limits}))
+
+
+def user_ids(collection):
+    return {user["user"] for user in ok(collection.get("/users"))["items"]}
+
+
+def test_the_page_needs_no_key_and_has_a_strict_policy(server):
+    reply = server.client(None).get("/console/", follow_redirects=True)
+    assert (reply.status_code, reply.url.path) == (200, "/console")
+    policy = reply.headers["content-security-policy"]
+    assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
+
+
+def test_another_origin_can_import_the_recorder(page, server):
+    page.goto(server.url.replace("127.0.0.1", "localhost") + "/healthz")
+    assert page.evaluate("async (url) => typeof (await import(url)).record", f"{server.url}/recorder.js") == "function"
+
+
+def test_only_an_admin_key_opens_a_shared_address(visitor, server, login):
+    visitor.visit(login.name, "users")
+    for key, message in [
+        ("wrong", "doesn't accept that key"),
+        (new_key(server, "verify")["key"], "needs one with the admin scope"),
+        ("ключ", "doesn't accept that key"),
+    ]:
+        visitor.sign_in(key)
+        expect(visitor.alert).to_contain_text(message)
+    visitor.sign_in()
+    visitor.shows("No users here yet")
+
+
+def test_the_key_lasts_for_the_tab_until_signing_out(console, page):
+    page.reload()
+    expect(console.title).to_have_text("Collections")
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    expect(other_tab.get_by_label("Admin key")).to_be_focused()
+    console.press("Sign out")
+    page.reload()
+    expect(console.title).to_have_text("Sign in")
+
+
+def test_a_limited_key_sees_its_collections_until_revoked(visitor, server, login):
+    other, key = server.collection(TYPING), new_key(server, "admin", collections=[login.name])
+    visitor.start(key["key"])
+    expect(visitor.column("Collection")).to_have_text([login.name])
+    visitor.visit(other.name, "users")
+    expect(visitor.alert).to_contain_text("limited to other collections")
+    ok(server.http.delete(f"/v1/keys/{key['id']}"))
+    visitor.visit(login.name, "users")
+    expect(visitor.alert).to_contain_text("revoked")
+    expect(visitor.title).to_have_text("Sign in")
+
+
+def test_a_stopped_service_is_named_as_the_cause(page, site, login):
+    login.auto("ada", Person("ada").typing())
+    doomed = site.serve()
+    console = Console(page, doomed.url).start()
+    console.visit(login.name, "user", id="ada")
+    console.press("Erase…")
+    doomed.kill()
+    console.press("Erase for good")
+    console.shows("It may still have been done")
+    console.follow("Attempts")
+    console.shows("Try again")
+    expect(console.alert).to_contain_text("The service didn't answer")
+
+
+def test_empty_and_mistaken_addresses_say_so(console, login):
+    for collection, view, query, message in [
+        (login.name, "overview", {}, "No attempts in this period"),
+        (login.name, "attempts", {}, "No attempts yet"),
+        (login.name, "attempts", {"since": "soon"}, "since"),
+        (login.name, "user", {"id": "nobody"}, "No such user"),
+        (login.name, "constructor", {}, "No such page"),
+        ("missing", "users", {}, "no such collection"),
+        ("..", "users", {}, "can't put that name in a path"),
+    ]:
+        console.visit(collection, view, **query)
+        console.shows(message)
+
+
+def test_the_overview_counts_and_tries_another_target(console, page, site, login):
+    ada, at = add_user(site, login, "ada"), time.time() - 2 * 86_400
+    for score in (2.1, 2.2, 2.5, 4, 5):
+        add_attempt(site, ada, at, "accept", score=score)
+    for score in (0.1, 1.8):
+        add_attempt(site, ada, at, "reject", "mismatch", score, confirmed=score > 1)
+    add_attempt(site, ada, at, "retry", "no_timing")
+    add_attempt(site, ada, at, "enrolling")
+    console.visit(login.name, "overview")
+    expect(page.locator(".tile b")).to_have_text(["9", "62.5%", "12.5%", "25%"])
+
+    threshold, first_accept = page.locator(".threshold").bounding_box(), page.get_by_title("2.00 to 2.25: 2 attempts")
+    assert threshold["x"] == pytest.approx(first_accept.bounding_box()["x"], abs=2)
+
+    slider, turned = page.get_by_role("slider"), page.locator(".turned b")
+    slider.press("ArrowLeft")
+    expect(turned).to_have_text(["0", "1"])
+    console.shows("50% of mismatches, 1 confirmed")
+    for _ in range(4):
+        slider.press("ArrowRight")
+    expect(page).to_have_url(re.compile(r"target_fmr=0\.001$"))
+    expect(turned).to_have_text(["3", "0"])
+    page.reload()
+    expect(turned).to_have_text(["3", "0"])
+
+    page.get_by_role("link", name="Didn't match").click()
+    expect(console.column("Why")).to_have_count(2)
+    page.go_back()
+    console.follow("Day")
+    console.shows("No attempts in this period")
+
+
+def test_users_are_searched_and_paged_and_back_works(console, page, site, login):
+    names = [f"user-{number:02}" for number in range(53)]
+    for name in [*names, "zoe"]:
+        add_user(site, login, name)
+    login.enrol("ada", Person("ada").typings(), profile="phone")
+    console.visit(login.name, "users")
+    expect(console.column("State").first).to_have_text("Enrolled")
+    search = page.get_by_label("User id starts with")
+    search.fill("user")
+    search.press("Enter")
+    expect(console.column("User")).to_have_text(names[:50])
+    expect(search).to_be_focused()
+    console.follow("Next page")
+    page.reload()
+    expect(console.column("User")).to_have_text(names[50:])
+    page.go_back()
+    expect(console.column("User")).to_have_text(names[:50])
+    page.go_back()
+    expect(search).to_have_value("")
+
+
+def test_attempts_are_filtered_in_local_time_and_lead_to_their_explanation(browser, site, server, login):
+    ada, bob, noon = add_user(site, login, "ada"), add_user(site, login, "bob"), time.time() // 86_400 * 86_400 - 43_200
+    add_attempt(site, ada, noon - 60, "reject", "mismatch", 1.999, reference="a&b #1")
+    add_attempt(site, ada, noon + 60, "retry", "wrong_text", reference="2")
+    add_attempt(site, bob, noon + 120, "reject", "replay", reference="3")
+    with browser.new_context(timezone_id="Asia/Kolkata") as context:
+        page = context.new_page()
+        console = Console(page, server.url).start()
+        console.visit(login.name, "attempts")
+        local_noon = time.strftime("%Y-%m-%dT17:30", time.gmtime(noon))
+        for name, value, references in [
+            ("user", "ada", ["2", "a&b #1"]),
+            ("decision", "reject", ["3", "a&b #1"]),
+            ("reason", "replay", ["3"]),
+            ("since", local_noon, ["3", "2"]),
+            ("until", local_noon, ["a&b #1"]),
+            ("reference", "a&b #1", ["a&b #1"]),
+        ]:
+            expect(console.rows).to_have_count(3)
+            control = page.locator(f"[name={name}]")
+            (control.select_option if name in ("decision", "reason") else control.fill)(value)
+            console.press("Filter")
+            expect(console.column("Reference")).to_have_text(references)
+            expect(control).to_have_value(value)
+            console.follow("Clear")
+        console.follow("Narrowly missed")
+        console.shows("scored 1.99 and needed 2.00")
+
+
+def test_every_reason_is_explained_with_what_to_do(console, page, site, login):
+    ada = add_user(site, login, "ada")
+    for reason in get_args(Reason):
+        add_attempt(site, ada, time.time(), "reject", reason, 1 if reason == "mismatch" else None)
+    console.visit(login.name, "user", id="ada")
+    console.shows("Attempts")
+    for label in ("Why", "What to do"):
+        texts = page.locator(f".attempt dt:text-is('{label}') + dd").all_text_contents()
+        assert len(set(texts)) == len(get_args(Reason))
+    expect(page.locator(".attempt").last).to_contain_text("About 1 in 10 strangers would do as well")
+
+
+def test_support_finds_why_a_user_is_rejected_and_unlocks_them(console, server):
+    login, ada, eve = server.collection(TYPING, lockout={"after": 2, "disable_after": 2}), Person("ada"), Person("eve")
+    login.enrol("ada", ada.typings())
+    for person in (eve, eve, ada):
+        login.verify("ada", person.typing())
+    console.visit(login.name, "user", id="ada")
+    console.shows("Disabled after 2 rejects in a row")
+    console.shows("Waiting doesn't end that")
+    console.press("Unlock")
+    console.shows("Unlocked ada")
+    assert login.state("ada")["lockout"]["state"] == "open"
+
+
+def test_erasing_by_keyboard_asks_first_and_defaults_to_no(console, page, login):
+    login.auto("ada", Person("ada").typing())
+    console.visit(login.name, "user", id="ada")
+    expect(page.get_by_role("heading", name="ada", exact=True)).to_be_focused()
+    for key in ("Tab", "Enter", "Enter", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("dialog")).to_contain_text(f"Erase ada from {login.name}?")
+    assert [sent for sent in console.requests if sent.method != "GET"] == []
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    console.shows("Erased ada")
+    assert user_ids(login) == set()
+
+
+def test_awkward_ids_stay_text_and_erase_only_themselves(console, page, login):
+    for name in ["ada", *AWKWARD_IDS]:
+        login.auto(name, Person("ada").typing(), reference=name)
+    shown = {name: text or name for name, text in AWKWARD_IDS.items()}
+    console.visit(login.name, "attempts")
+    expect(console.column("Reference")).to_have_text([*reversed(shown.values()), "ada"])
+    console.follow("Users")
+    left = user_ids(login)
+    for name, text in shown.items():
+        expect(console.title).to_have_text("Users")
+        page.locator("td a").filter(has_text=text).click()
+        expect(console.title).to_have_text(text)
+        console.press("Erase…")
+        console.press("Erase for good")
+        console.shows("Erased")
+        left.remove(name)
+        assert user_ids(login) == left
+
+
+@pytest.mark.parametrize("name", [".", ".."])
+def test_dots_are_shown_but_acted_on_only_outside_the_browser(console, page, server, site, login, name):
+    add_attempt(site, add_user(site, login, name), time.time(), "reject", "replay")
+    console.visit(login.name, "user", id=name)
+    console.shows("Copy of an earlier sample")
+    expect(page.locator("main button")).to_have_count(0)
+    ok(server.http.request(*page.locator(".notice code").last.inner_text().split()))
+    assert user_ids(login) == set()
+
+
+def test_a_slow_reply_does_not_replace_a_later_view(console, page, login):
+    held = []
+    page.route("**/users?*", lambda route: held.append(route))
+    with page.expect_request("**/users?*"):
+        console.visit(login.name, "users")
+    expect(page.locator("main")).to_have_attribute("inert", "")
+    console.visit(login.name, "attempts")
+    console.shows("No attempts yet")
+    with page.expect_request_finished():
+        held[0].continue_()
+    page.evaluate("new Promise((done) => setTimeout(done, 100))")
+    assert console.title.inner_text() == "Attempts"
+
+
+def test_no_view_is_wider_than_a_phone(console, page, site, server):
+    login, name = server.collection(TYPING, "W" * 64), "W" * 255
+    add_attempt(site, add_user(site, login, name), time.time(), "reject", "mismatch", 1, reference=name)
+    page.set_viewport_size({"width": 340, "height": 700})
+    views = {"overview": "Scores", "users": "Search", "attempts": "Filter", "user": "Profiles"}
+    for view, text in views.items():
+        console.visit(login.name, view, id=name)
+        console.shows(text)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 340, view
