@@ -40,6 +40,8 @@ class Examples:
     """How many real people stand behind `strangers`."""
     shortcut: Floats
     """Weights that make the best plain matcher of the encoded features. Training starts from them."""
+    realism: float = 1.0
+    """In (0, 1]: how like real strangers the negatives are. Less keeps the network nearer to the plain matcher."""
 
 
 class Encoder(ABC):

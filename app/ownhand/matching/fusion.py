@@ -28,5 +28,6 @@ def fuse(parts: Sequence[Examples], rng: np.random.Generator) -> Examples:
         negatives=np.vstack(negatives),
         strangers=join([part.strangers for part in parts], max(len(part.strangers) for part in parts)),
         people=min(part.people for part in parts),
+        realism=min(part.realism for part in parts),
         shortcut=np.concatenate([part.shortcut for part in parts]),
     )

@@ -12,7 +12,7 @@ from ownhand.network.losses import LossName
 from ownhand.network.model import count_parameters
 
 _DEFAULTS: dict[str, Any] = {
-    "hidden": [32],
+    "hidden": [24],
     "activation": "relu",
     "loss": "cross_entropy",
     "rule": "backpropagation",
@@ -25,7 +25,7 @@ _DEFAULTS: dict[str, Any] = {
 _PERCEPTRON_DEFAULTS: dict[str, Any] = {"hidden": [], "activation": "sign"}
 
 # The cost of training is counted in weights moved by one step. The limit is about 20 s of one core.
-_MAX_COST = 1_000_000_000
+_MAX_COST = 700_000_000
 _LAYER_COST = 2_000  # what a layer's NumPy calls take, however small it is
 _MAX_WEIGHTS = 2_000_000  # a template of 4 MB
 

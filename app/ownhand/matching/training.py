@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from zlib import crc32
 
 import numpy as np
 
@@ -31,7 +32,8 @@ def train_template(
     network: NetworkSettings,
 ) -> Template:
     """Train on the user's observations, oldest first, against an excerpt of each other person's."""
-    rng = np.random.default_rng(network.seed)
+    # The user's data is part of the seed, or one unlucky draw would be everybody's.
+    rng = np.random.default_rng([network.seed, *(crc32(own[name][-1].tobytes()) for name in sorted(inputs))])
     encoders, parts = {}, []
     for name, spec in sorted(inputs.items()):
         population = [person[name] for person in others if len(person.get(name, ()))]
@@ -39,11 +41,13 @@ def train_template(
         parts.append(_in_log_odds(part))
     examples = fuse(parts, rng)
     trained = _as_stored(_train_network(examples, network, rng))
-    outputs = trained.weighted_sum(examples.strangers)
-    if not np.isfinite(outputs).all():
-        raise TrainingError("Training gave weights too large to store. Try a lower learning rate.")
+    curve = fit_curve(
+        trained.weighted_sum(examples.strangers), trained.weighted_sum(examples.positives), examples.people
+    )
+    if not np.isfinite(curve).all():
+        raise TrainingError("The trained network's outputs aren't finite.")
     kinds = {name: inputs[name].kind for name in encoders}
-    return Template(kinds, encoders, trained, fit_curve(outputs, examples.people), examples.people)
+    return Template(kinds, encoders, trained, curve, examples.people)
 
 
 def _in_log_odds(examples: Examples) -> Examples:
@@ -69,6 +73,11 @@ def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random
         return network
 
     schedule = Schedule(**settings.model_dump(exclude={"hidden", "activation", "seed"}))
+    schedule = replace(  # smaller steps against the same pull back, so the weights stray less
+        schedule,
+        learning_rate=schedule.learning_rate * examples.realism,
+        weight_decay=schedule.weight_decay / examples.realism,
+    )
     network = learn(start, examples.positives - centre, examples.negatives - centre, schedule, rng)
     network.layers[0].biases[:] -= centre @ network.layers[0].weights
     if network.shortcut is not None:

@@ -62,7 +62,7 @@ def learn(
 def _run(
     start: Network, positives: Array, negatives: Array, schedule: Schedule, rng: np.random.Generator
 ) -> tuple[Network, float]:
-    """Give the mean of the last steps' weights, which carries less of any one batch's noise, and its error."""
+    """Give a network and its error. Short of the goal, it is the mean of the last steps, which evens out their noise."""
     network = start.with_parameters(start.parameters.copy())
     rule: Rule = (
         PerceptronRule(network, schedule.learning_rate)
@@ -83,6 +83,7 @@ def _run(
             average += 4 / (step + 4) * (network.parameters - average)  # a step counts as the cube of its number
         if rule.error(np.array(sums), targets) < _GOAL:
             break
-    network.parameters[:] = average
+    else:
+        network.parameters[:] = average
     errors = [rule.error(network.weighted_sum(group), targets[[i]]) for group, i in ((positives, 0), (negatives, -1))]
     return network, sum(errors) / 2

@@ -30,6 +30,8 @@ class Network:
 
     def __init__(self, shape: Sequence[int], activation: ActivationName, parameters: Array) -> None:
         """`parameters` holds each layer's weights and then its biases, and last the shortcut, if there is one."""
+        if shape[-1] != 1 or len(parameters) - count_parameters(shape, shortcut=False) not in (0, shape[0]):
+            raise ValueError(f"{len(parameters)} parameters don't make a network of shape {shape} with one output.")
         self.shape = list(shape)
         self.activation = activation
         self.parameters = parameters
@@ -40,10 +42,6 @@ class Network:
             weights = parameters[start:biases].reshape(inputs, neurons)
             start = biases + neurons
             self.layers.append(Layer(weights, parameters[biases:start]))
-        if shape[-1] != 1 or len(parameters) - start not in (0, shape[0]):
-            raise ValueError(
-                f"{len(parameters)} parameters don't make a network of shape {self.shape} with one output."
-            )
         self.shortcut = parameters[start:] if len(parameters) > start else None
 
     @classmethod

@@ -9,7 +9,8 @@ import numpy as np
 
 from ownhand.inputs.base import Encoder, Examples, Floats, Observation, Others, Unusable
 from ownhand.inputs.keystroke.prior import typing_prior, views
-from ownhand.inputs.variation.deviations import Deviations, fit_deviations
+from ownhand.inputs.variation.deviations import Deviations
+from ownhand.inputs.variation.examples import fit_deviations
 from ownhand.inputs.variation.population import Population
 
 _OTHER_LENGTH = Unusable("wrong_text", "The text isn't as long as the one that the user enrolled.")

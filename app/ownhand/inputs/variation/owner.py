@@ -8,7 +8,7 @@ from ownhand.inputs.variation.population import Population, draw
 # A sample counts half as much as one this many later. Shorter follows change sooner, and is noisier.
 _HALF_LIFE = 20.0
 # In a typical person's mean deviations: a value this far out counts half toward the centre, and none counts as further.
-_OUTLYING = 1.3
+_OUTLYING = 1.1
 _FREAK = 8.0
 # How many of the user's own samples other people's are worth: for the size of deviations, and for their shape.
 _SCALE_WORTH = 13.0
@@ -49,6 +49,8 @@ def imagine_owner(own: Floats, population: Population, count: int, rng: np.rando
     wander = draw(population.shapes, count, rng) * (_WANDER**2 + 1 / samples) ** 0.5
     wander[::2] *= -1  # deviations may be lopsided, as pauses are, but a centre moves either way
     drift = population.prior.drift * draw(population.between, count, rng)
+    if population.prior.owner_change is not None:
+        drift += draw(population.prior.owner_change, count, rng)
     return centre, centre + scale * (shapes + wander) + drift
 
 

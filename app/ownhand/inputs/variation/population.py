@@ -6,19 +6,14 @@ people, and a prior stands in for as much as has not been seen yet.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ownhand.inputs.base import Floats
 
-Rows = TypeVar("Rows", bound=NDArray[np.floating[Any]])
-
 # How many real people the prior is worth.
 _PRIOR_WORTH = 5.0
-# How much of an imagined person is new, and not one real person. More fills the gaps between people, and blurs them.
-_NOVELTY = 0.5
 # Someone this many times further out, or more erratic, than the median person is junk and is left out.
 _JUNK = 3.0
 
@@ -35,8 +30,10 @@ class Prior:
     """A pool of people's deviations from `centre`."""
     drift: float
     """How far one person changes over time, as a share of how far people differ."""
-    handicap: Floats | None = None
-    """A pool of the ways in which a newcomer's sample differs from an enrolled person's."""
+    owner_change: Floats | None = None
+    """A pool of further ways in which the user may change, such as by practice."""
+    stranger_change: Floats | None = None
+    """A pool of ways in which a newcomer may differ from someone enrolled."""
 
 
 def pool_size(length: int) -> int:
@@ -44,9 +41,8 @@ def pool_size(length: int) -> int:
     return min(1000, 1_200_000 // length)
 
 
-def draw(pool: Rows, count: int, rng: np.random.Generator) -> Rows:
-    drawn: Any = pool.take(rng.integers(len(pool), size=count), axis=0)
-    return drawn  # type: ignore[no-any-return]
+def draw(pool: Floats, count: int, rng: np.random.Generator) -> Floats:
+    return pool.take(rng.integers(len(pool), size=count), axis=0)
 
 
 class Population:
@@ -83,15 +79,17 @@ class Population:
             source = rows if len(rows) > 1 else draw(self.shapes, len(places), rng) * self.scale
             places[:] = source[np.arange(len(places)) % len(source)]
 
-    def strangers(self, count: int, rng: np.random.Generator) -> Floats:
-        """Imagine one sample each from so many people. Every real person weighs the same, whatever their samples."""
-        real = round(count * (1 - self.doubt**2))
+    def strangers(self, count: int, novelty: float, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """Imagine so many people's means, and one deviation for each. `novelty` is 0 for real people, 1 for all new.
+
+        Every real person weighs the same, however many samples they have.
+        """
+        real = round(count * (1 - self.doubt))
         people, samples = rng.integers(self._deviations.shape[:2] if real else 1, size=(real, 2)).T
-        rows = draw(self.between, count, rng)
-        rows[:real] *= _NOVELTY
-        rows[:real] += (1 - _NOVELTY**2) ** 0.5 * self._offsets[people] + self._deviations[people, samples]
-        rows[real:] += draw(self.prior.within, count - real, rng)
-        return rows + self.centre
+        means = draw(self.between, count, rng)
+        means[:real] = novelty * means[:real] + (1 - novelty**2) ** 0.5 * self._offsets[people]
+        assumed = draw(self.prior.within, count - real, rng)
+        return self.centre + means, np.vstack([self._deviations[people, samples], assumed])
 
 
 def _split(people: Sequence[Floats], prior: Prior) -> tuple[Floats, list[Floats]]:
