@@ -1,0 +1,297 @@
+import importlib
+import json
+import re
+import subprocess
+import sys
+import textwrap
+import time
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser_keys import Keyboard
+from tests.support.people import Person
+from tests.support.server import ADMIN_KEY, Collection, Server, Site, ok, wait_for
+from tests.support.typists import CMU_PHRASE, cmu_typings
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "login"
+PASSWORD, NEW_PASSWORD = "correct horse battery", "another staple"
+ENROLMENT = 5  # typings
+
+
+class Deployment:
+    """A service, and the example in front of it."""
+
+    def __init__(self, site):
+        self.site, self.service = site, site.serve()
+        self.collection = Collection(self.service.http, "example-login")
+        environment = site.environment(OWNHAND_URL=self.service.url, OWNHAND_KEY=ADMIN_KEY)
+        self.example = Server([sys.executable, str(EXAMPLE), "--port", "0"], environment, site.folder)
+
+    @property
+    def url(self):
+        def announced():
+            assert self.example.process.poll() is None, self.example.log
+            return re.search(r"http://[\d.:]+", self.example.output)
+
+        return wait_for(announced)[0]
+
+    def restart_service(self):
+        self.service = self.site.serve("--port", self.service.url.rpartition(":")[2])
+
+    def code_for(self, name):
+        return re.findall(rf"Code for {re.escape(name)}: (\d+)", self.example.output)[-1]
+
+    def latest(self):
+        """Give the service's record of the latest attempt."""
+        return self.collection.attempts(limit=1)[0]
+
+    def state(self):
+        return self.collection.state(self.latest()["user"])
+
+
+@pytest.fixture(scope="module")
+def deployment(tmp_path_factory):
+    with closing(Site(tmp_path_factory.mktemp("example"))) as site:
+        made = Deployment(site)
+        yield made
+        made.example.kill()
+
+
+class Device:
+    """A browser, reduced to its cookies and its forms."""
+
+    def __init__(self, deployment, person):
+        self.deployment, self.person = deployment, person
+        self.http = httpx.Client(
+            base_url=deployment.url, follow_redirects=True, timeout=60, trust_env=False, verify=False
+        )
+
+    def post(self, path, **fields):
+        return self.http.post(path, data=fields).text
+
+    def login(self, password=PASSWORD, typist=None, **fields):
+        self.post("/logout")
+        typing = json.dumps((typist or self.person).typing(password, keys=False)["typing"])
+        return self.post("/login", **{"username": self.person.name, "password": password, "typing": typing} | fields)
+
+    def give_code(self, **fields):
+        return self.post("/code", code=self.deployment.code_for(self.person.name), **fields)
+
+    def enrol(self):
+        for _ in range(ENROLMENT):
+            assert "Enter your code" in self.login()
+            assert "Hello" in self.give_code()
+        return self
+
+    @property
+    def is_signed_in(self):
+        return "Hello" in self.http.get("/").text
+
+
+@pytest.fixture
+def device(deployment, request):
+    """Of a new account."""
+    made = Device(deployment, Person(request.node.name[:64]))
+    assert "ready" in made.post("/signup", username=made.person.name, password=PASSWORD)
+    return made
+
+
+def test_a_real_typist_needs_codes_only_at_first_and_a_stranger_always(deployment, page, data_dir):
+    name, password, sent = "<i>ada</i>\"'{name}", CMU_PHRASE.strip(), []
+    page.on("request", lambda request: sent.append(request))
+    heading = page.get_by_role("heading", level=1)
+
+    def sign_in(typing):
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Password").focus()
+        with page.expect_navigation():
+            Keyboard(page).play([*typing[:-1], {"key": "Enter", "down": max(event["up"] for event in typing)}])
+        return heading.inner_text()
+
+    def press(button):
+        with page.expect_navigation():
+            page.get_by_role("button", name=button).click()
+
+    page.goto(f"{deployment.url}/signup")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(password)
+    press("Create account")
+    expect(page.get_by_label("Name")).to_have_value(name)
+
+    for typing in cmu_typings(data_dir, 2, slice(300, 320)):
+        if sign_in(typing) != "Enter your code":
+            break
+        assert deployment.code_for(name) not in page.content()
+        page.get_by_label("Code").fill(deployment.code_for(name))
+        press("Continue")
+        press("Sign out")
+        deployment.collection.settle()
+    expect(heading).to_have_text(f"Hello, {name}")
+    assert deployment.latest()["decision"] == "accept"
+
+    press("Sign out")
+    assert sign_in(cmu_typings(data_dir, 5, slice(1))[0]) == "Enter your code"
+    assert deployment.latest()["reason"] == "mismatch"
+    assert all(request.url.startswith(deployment.url) for request in sent)
+    assert not any("%22key%22" in (request.post_data or "") for request in sent)
+
+
+def test_typing_is_judged_only_after_the_right_password(deployment, device):
+    device.login()
+    before = deployment.latest()
+    assert "password is wrong" in device.login("not the password")
+    assert "password is wrong" in device.login(username="nobody")
+    assert deployment.latest() == before
+    assert device.person.name not in before["user"]
+    assert not device.is_signed_in
+
+
+def test_a_lockout_needs_the_code_which_clears_it(deployment, device):
+    device.enrol()
+    pages = {device.login(typist=Person(f"stranger {number}")) for number in range(5)} | {device.login()}
+    assert deployment.latest()["reason"] == "locked"
+    assert len(pages) == 1, "The page must not tell one verdict from another."
+    assert not device.is_signed_in
+    assert "Hello" in device.give_code()
+    assert deployment.state()["lockout"]["state"] == "open"
+    assert "needed no code" in device.login()
+
+
+def test_a_retry_is_asked_for_once_and_only_where_it_can_help(deployment, device):
+    device.enrol()
+    typing = device.person.typing(PASSWORD, keys=False)["typing"]
+    spoilt = json.dumps([event | {"edited": True} for event in typing])
+    assert 'name="retried" type="hidden" value="yes"' in device.login(typing=spoilt)
+    assert "Enter your code" in device.login(typing=spoilt, retried="yes")
+    assert "Enter your code" in device.login(typing="")
+    assert deployment.latest()["reason"] == "no_timing"
+
+
+@pytest.mark.parametrize("typing", ["{", "null", '[{"down": NaN}]', json.dumps([{"down": 1}] * 2001)], ids=range(4))
+def test_malformed_typing_gets_a_code(device, typing):
+    assert "Enter your code" in device.login(typing=typing)
+    assert not device.is_signed_in
+    assert "Hello" in device.give_code()
+
+
+def test_keys_from_a_browser_are_not_passed_on(deployment, device):
+    typing = [event | {"key": "too long for the service to take " * 2} for event in device.person.typing()["typing"]]
+    device.login(typing=json.dumps(typing))
+    assert deployment.example.log.endswith(f"{device.person.name}: enrolling\n")
+
+
+def test_a_new_device_gets_a_profile_of_its_own_and_old_ones_make_room(deployment, device):
+    device.enrol()
+    for _ in range(6):
+        other = Device(deployment, device.person)
+        assert "Enter your code" in other.login()
+        assert deployment.latest()["decision"] == "enrolling"
+        other.give_code()
+        assert "needed no code" in device.login()
+    assert len(deployment.state()["profiles"]) == 5
+
+
+def test_a_code_confirms_only_the_attempt_that_it_was_sent_for(deployment, device):
+    other = Device(deployment, device.person)
+    other.login(typist=Person("stranger"))
+    theirs = deployment.latest()
+    device.login()
+    ours = deployment.latest()
+    assert "isn&#x27;t the code" in other.give_code()
+    assert "Hello" in device.give_code(attempt_id=theirs["attempt_id"], profile=theirs["profile"])
+    attempts = deployment.collection.attempts(user=ours["user"])
+    assert [attempt["attempt_id"] for attempt in attempts if attempt["confirmed_at"]] == [ours["attempt_id"]]
+    assert "expired" in device.give_code()
+
+
+def test_guesses_run_out_and_a_new_code_brings_no_more(device):
+    for _ in range(5):
+        device.login()
+        assert "isn&#x27;t the code" in device.post("/code", code="né")
+    device.login()
+    assert "too many wrong codes" in device.give_code()
+    for _ in range(5):
+        device.login("not the password")
+    assert "too many tries" in device.login()
+
+
+def test_tickets_expire_and_guesses_come_back(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLE)
+    accounts, tickets = map(importlib.import_module, ("accounts", "tickets"))
+    account = accounts.Account("ada", accounts.hash_password(PASSWORD))
+    held, now = tickets.Tickets(tickets.CODE_SECONDS), time.monotonic()
+    token = held.issue(tickets.Session(account, account.password_hash))
+    assert [account.code_guesses.take() for _ in range(6)] == [True] * 5 + [False]
+    assert held.find(token)
+    monkeypatch.setattr(time, "monotonic", lambda: now + accounts.PAUSE_SECONDS + 60)
+    assert not held.find(token)
+    assert account.code_guesses.take()
+
+
+def test_a_password_change_forgets_the_template_and_ends_every_login(deployment, device):
+    device.enrol()
+    waiting = Device(deployment, device.person)
+    waiting.login()
+    assert "password is wrong" in device.post("/password", current="not the password", password=NEW_PASSWORD)
+    assert "is changed" in device.post("/password", current=PASSWORD, password=NEW_PASSWORD)
+    assert deployment.state()["profiles"] == {}
+    assert not device.is_signed_in
+    assert "expired" in waiting.give_code()
+    assert "password is wrong" in device.login()
+    assert "Enter your code" in device.login(NEW_PASSWORD)
+
+
+def test_an_outage_means_a_code_and_a_password_change_waits_it_out(deployment, device):
+    device.enrol()
+    assert "needed no code" in device.login()
+    deployment.service.kill()
+    try:
+        assert "Enter your code" in device.login()
+        assert not device.is_signed_in
+        assert "Hello" in device.give_code()
+        assert "is changed" in device.post("/password", current=PASSWORD, password=PASSWORD.upper())
+    finally:
+        deployment.restart_service()
+    assert "Enter your code" in device.login(PASSWORD.upper())
+    assert deployment.latest()["decision"] == "enrolling"
+
+
+def test_another_sites_form_is_refused(device):
+    assert device.http.post("/logout", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+
+
+def test_without_a_key_it_says_so_in_one_line(deployment):
+    command = [sys.executable, EXAMPLE, "--port", "0"]
+    done = subprocess.run(command, env=deployment.site.environment(), capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr.count("\n"), "OWNHAND_KEY" in done.stderr) == (1, 1, True)
+
+
+def blocks_of_the_guide(*languages):
+    guide = (ROOT / "docs" / "login.md").read_text()
+    blocks = [block for language, block in re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL) if language in languages]
+    assert blocks
+    return blocks
+
+
+def test_the_guides_code_is_the_examples():
+    source = "".join(path.read_text() for path in EXAMPLE.rglob("*") if path.suffix in (".py", ".js"))
+    for block in blocks_of_the_guide("python", "js", "html"):
+        assert any(textwrap.indent(block, " " * depth) in source for depth in range(16)), block
+
+
+def test_the_guides_commands_give_a_key_that_can_do_all_that_a_login_needs(deployment, tmp_path):
+    script = "".join(blocks_of_the_guide("sh")).replace("localhost:8000", deployment.service.url)
+    environment = deployment.site.environment(KEY=ADMIN_KEY, no_proxy="*")
+    done = subprocess.run(["sh", "-ec", script], env=environment, cwd=tmp_path, capture_output=True, check=True)
+    key = re.search(r'"key": ?"([^"]+)"', done.stdout.decode())[1]
+    login, user = Collection(deployment.service.client(key), "login"), uuid.uuid4().hex
+    assert login.confirm(user, login.auto(user, Person("ada").typing(PASSWORD, keys=False))) == {"learned": True}
+    ok(login.post(f"/users/{user}/reset"))
+    assert login.get("/users").status_code == 403
+    assert "export function record" in (tmp_path / "recorder.js").read_text()
