@@ -44,6 +44,7 @@ _CODE = """<form method="post" action="/code">
 _HOME = """<form method="post" action="/logout"><button>Sign out</button></form>
 <h2>Change your password</h2>
 <form method="post" action="/password">
+  <input value="{name}" autocomplete="username" hidden>
   <label>Current password <input name="current" type="password" autocomplete="current-password" required></label>
   <label>New password <input name="password" type="password" autocomplete="new-password" minlength="8" required></label>
   <button>Change password</button>
@@ -64,7 +65,7 @@ def code(note: str) -> HTMLResponse:
 
 
 def home(name: str, note: str) -> HTMLResponse:
-    return _page(_HOME, f"Hello, {name}", note)
+    return _page(_HOME, f"Hello, {name}", note, name=name)
 
 
 def _page(content: str, title: str, note: str, **texts: str) -> HTMLResponse:

@@ -54,9 +54,9 @@ def demo(running_demo):
 
 class Visitor:
     def __init__(self, page, url):
-        self.page, self.keyboard = page, Keyboard(page)
         page.goto(url)
         expect(page.locator("#count")).not_to_be_empty()
+        self.page, self.keyboard = page, Keyboard(page)
 
     def type(self, events):
         """Give the demo's reply to the typing."""

@@ -49,7 +49,7 @@ async def simulate(store: Store) -> None:
             trial = await story.judge(typists[name].type())
             table.add_row(f"simulated {name}", *_cells(trial.verdict))
     console.print(table)
-    console.print("\nA score of 2 means that one stranger in 100 would do as well.")
+    console.print("\nA real login asks for a one-time code whenever the typing isn't accepted.")
     console.print("Typing rhythm is an added signal beside a password, not a factor by itself.")
 
 

@@ -3,7 +3,7 @@
 const PANELS = { gaps: "Time since the key before", holds: "How long the key is held" };
 const TICKS_MS = [12, 25, 50, 100, 200, 400, 800, 1600, 3200];
 const USUAL_MS = { gaps: [100, 200], holds: [60, 120] }; // always in view, so that an empty chart has a scale
-const [LEFT, TITLE, PLOT, LETTERS] = [56, 28, 104, 26]; // pixels
+const [LEFT, TITLE, PLOT, LETTERS] = [56, 32, 100, 26]; // pixels
 
 /** Give a function that draws `{phrase, band, rhythm}`. The last two may be null. */
 export function rhythmChart(svg) {
@@ -50,7 +50,7 @@ function panel(name, ranges, timings, x, step, top) {
     const outside = ranges[at] && (ms < ranges[at][0] || ms > ranges[at][1]);
     return shape("circle", outside ? "outside" : "within", { cx: x(at), cy: y(ms), r: Math.min(3.5, step / 4) });
   });
-  const title = shape("text", "title", { x: 0, y: top + TITLE - 8 }, PANELS[name]);
+  const title = shape("text", "title", { x: 0, y: top + TITLE - 12 }, PANELS[name]);
   return [title, ...grid, ...bars, shape("path", "trace", { d: path.join("") }), ...dots];
 }
 

@@ -2,10 +2,10 @@
 
 import { rhythmChart } from "./chart.js";
 import { phraseField } from "./field.js";
-import { NO_ANSWER, STEPS, TYPISTS, UNUSED, enrolmentNote, meaning } from "./words.js";
+import { MEANING, NO_ANSWER, STEPS, TYPISTS, UNUSED, enrolmentNote } from "./words.js";
 
 const HISTORY = 6;
-const GAUGE_THRESHOLDS = 2.5; // the gauge's length
+const GAUGE_THRESHOLDS = 2; // the gauge's length
 
 const $ = (id) => document.getElementById(id);
 const hint = (text) => ($("hint").textContent = text);
@@ -58,9 +58,7 @@ function show() {
   $("verdict").hidden = !latest;
   if (latest) showVerdict(latest);
   else showEnrolment(progress);
-  $("history").replaceChildren(
-    ...trials.map(({ verdict, typist }) => element("li", `badge ${verdict.decision}`, summary(verdict, typist))),
-  );
+  $("history").replaceChildren(...trials.map(badge));
   draw({ ...progress, rhythm: (latest ?? progress).rhythm });
 }
 
@@ -79,12 +77,12 @@ function showVerdict({ verdict, typist }) {
   $("threshold").textContent = `threshold ${figure(verdict.threshold)}`;
   $("gauge").style.setProperty("--threshold", 1 / GAUGE_THRESHOLDS);
   $("gauge").style.setProperty("--score", Math.min(1, verdict.score / verdict.threshold / GAUGE_THRESHOLDS));
-  $("meaning").textContent = meaning(verdict, typist);
+  $("meaning").textContent = MEANING[typist][verdict.decision];
   $("learn").hidden = accepted || typist !== "owner";
 }
 
-function summary({ decision, score }, typist) {
-  return `${decision === "accept" ? "✓" : "✗"} ${TYPISTS[typist]} ${figure(score)}`;
+function badge({ verdict: { decision, score }, typist }) {
+  return element("li", `badge ${decision}`, `${decision === "accept" ? "✓" : "✗"} ${TYPISTS[typist]} ${figure(score)}`);
 }
 
 function figure(score) {

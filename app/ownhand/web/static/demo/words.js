@@ -24,25 +24,13 @@ export function enrolmentNote({ learned, needed }) {
   return `Your own network is trained on ${learned} typings. Its weights are your template.`;
 }
 
-export function meaning({ decision, score, threshold }, typist) {
-  const odds = `By estimate, ${strangers(score)} would match this well. The threshold is 1 in ${oneIn(threshold)}.`;
-  return `${odds} ${NEXT[typist][decision]}`;
-}
-
-const NEXT = {
-  owner: { accept: "A real login would need no code.", reject: "It happens to owners too: try again." },
+export const MEANING = {
+  owner: {
+    accept: "That was like the rhythm that you enrolled. After the right password, a real login would need no code.",
+    reject: "That wasn't close enough. It happens to owners too: try again, at your everyday pace.",
+  },
   friend: {
-    accept: "Some friends do get through, which is why a password comes first.",
-    reject: "A real login would now ask for a one-time code.",
+    accept: "Close enough to pass. Some friends do get through, which is why a password always comes first.",
+    reject: "The right words in another rhythm. A real login would now ask for a one-time code.",
   },
 };
-
-function strangers(score) {
-  if (10 ** score < 2) return "most strangers";
-  // With nobody else enrolled, finer odds than these would be false precision.
-  return score > 3 ? "under 1 stranger in 1,000" : `1 stranger in ${oneIn(score)}`;
-}
-
-function oneIn(score) {
-  return Math.round(10 ** score);
-}
