@@ -44,6 +44,12 @@ class Examples:
     """In (0, 1]: how like real strangers the negatives are. Less keeps the network nearer to the plain matcher."""
 
 
+def evenly(observations: Sequence[Observation], count: int) -> list[Observation]:
+    """Choose at most `count` from oldest to newest. As an excerpt, they show how a person changes between days."""
+    places = np.linspace(0, len(observations) - 1, min(count, len(observations)))
+    return [observations[round(place)] for place in places]
+
+
 class Encoder(ABC):
     """Turns observations into the input of one user's network. It is kept in the template."""
 

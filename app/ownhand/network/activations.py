@@ -20,7 +20,8 @@ class Activation:
 
 def sigmoid(sums: Array) -> Array:
     """The logistic function, in a form that can't overflow."""
-    return 0.5 + 0.5 * np.tanh(0.5 * sums)
+    outputs: Array = 0.5 + 0.5 * np.tanh(0.5 * sums)
+    return outputs
 
 
 ACTIVATIONS: dict[ActivationName, Activation] = {

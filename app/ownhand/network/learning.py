@@ -62,7 +62,7 @@ def learn(
 def _run(
     start: Network, positives: Array, negatives: Array, schedule: Schedule, rng: np.random.Generator
 ) -> tuple[Network, float]:
-    """Give a network and its error. Short of the goal, it is the mean of the last steps, which evens out their noise."""
+    """Give a network and its error. Short of the goal, it is the mean of the last steps, to even out their noise."""
     network = start.with_parameters(start.parameters.copy())
     rule: Rule = (
         PerceptronRule(network, schedule.learning_rate)

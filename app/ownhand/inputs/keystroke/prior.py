@@ -16,7 +16,7 @@ _WITHIN_KEY = 0.16, 0.3
 _WITHIN_TYPING = 0.08, 0.06
 _BETWEEN_KEY = 0.18, 0.37
 _BETWEEN_TYPING = 0.18, 0.25
-_OTHER_KEYBOARD = 0.07, 0.0
+_OTHER_KEYBOARD = 0.1, 0.0
 # The spread of the logarithm of one timing's noise. More makes freak values commoner.
 _FREAKS = 0.55
 _DRIFT = 0.28
@@ -51,7 +51,7 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool) ->
         return each(spread) * rng.standard_normal((count, 2), np.float32).repeat([keys, keys - 1], axis=1)
 
     def seen(typings: Floats) -> Floats:
-        ms = _KNEE * np.sinh(np.maximum(typings, 0))
+        ms: Floats = _KNEE * np.sinh(np.maximum(typings, 0))
         return views(ms[:, holds], ms[:, gaps])
 
     level = np.arcsinh(each(_AVERAGE_MS) / _KNEE)

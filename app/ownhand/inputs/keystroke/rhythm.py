@@ -38,7 +38,7 @@ class RhythmEncoder(Encoder):
 def fit_rhythm(
     own: Sequence[Observation], others: Others, rng: np.random.Generator, *, shared_text: bool
 ) -> tuple[Encoder, Examples]:
-    """Other people's typings of other texts say nothing of this one, so without `shared_text` the prior stands alone."""
+    """Typings of other texts say nothing of this one, so without `shared_text` the prior stands alone."""
     rows = _timings(own)
     people = []
     if shared_text and others:

@@ -18,6 +18,8 @@ _SCATTER = 0.4
 _GUESSES = 0.11
 _WILD = 4.2
 _BLAND = 0.4
+# How like real strangers those from the prior alone are. More lets a first network learn the prior's mistakes.
+_PRIOR_REALISM = 0.25
 # The next real stranger may be nearer than those imagined, so each comes a share of the way to the user: always
 # the first, and more of the second where the network has learned a few people by heart. While few are seen, the user
 # is also taken to be typical of them, by up to the third. More of any is safer, and costs the owner.
@@ -38,6 +40,7 @@ def fit_deviations(own: Floats, population: Population, rng: np.random.Generator
         strangers=model.encode(_near_strangers(centre, population, 2 * count, rng)),
         people=population.size,
         shortcut=model.plain_matcher(),
+        realism=max(1 - population.doubt, _PRIOR_REALISM),
     )
 
 

@@ -1,13 +1,13 @@
 """Removing the strongest correlations from rows, at a cost in bytes and time that grows only with their length."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ownhand.inputs.base import Floats
 
-Rows = TypeVar("Rows", bound=NDArray[np.floating[Any]])
+Float = TypeVar("Float", np.float32, np.float64)
 
 # Correlation is removed along this many axes. More costs bytes, and fits noise.
 _AXES = 8
@@ -33,7 +33,6 @@ def fit_whitening(rows: Floats, rng: np.random.Generator) -> tuple[Floats, float
     return axes.astype(np.float16).astype(np.float32), float(rest**-0.5)
 
 
-def whiten(rows: Rows, axes: Floats) -> Rows:
+def whiten(rows: NDArray[Float], axes: Floats) -> NDArray[Float]:
     """Shrink the rows along each axis to the spread that they have elsewhere."""
-    whitened: Rows = rows - rows @ axes @ axes.mT
-    return whitened
+    return np.asarray(rows - rows @ axes @ axes.mT)

@@ -25,7 +25,7 @@ def trace(observation: Observation) -> Floats:
     values -= np.median(values)
     typical = np.quantile(np.abs(values), 0.75) or np.abs(values).mean()
     sums = np.bincount(np.arange(len(values)) % _GROUPS, np.arcsinh(values / typical), _GROUPS)
-    return (sums / max(1, len(values) / _GROUPS) ** 0.5).astype(np.float32)
+    return np.asarray(sums / max(1, len(values) / _GROUPS) ** 0.5, np.float32)
 
 
 def is_copy(trace: Floats, earlier: Floats) -> bool:

@@ -33,6 +33,8 @@ _LONE_DISTANCE = 0.04
 _DRIFT = 1.3
 _DRIFT_SPREAD = 0.3
 _FURTHEST = 0.7
+# Strangers to calibrate on are evenly spaced among this many times more draws, which takes chance out of the tail.
+_FINER = 9
 # Real people's directions outweigh noise in the examples from about this many on.
 _NOISE_WORTH = 8
 
@@ -68,17 +70,17 @@ def fit_direction(own: Doubles, others: Sequence[Doubles], rng: np.random.Genera
     space = Space.fit(own, others, rng)
     own, others = space.place(own), [space.place(rows) for rows in others]
     reference = unit(recency(len(own)) @ own).astype(np.float32)
-    count = pool_size(len(reference))
+    count = pool_size(len(reference)) // 2  # only one number in a row has much to teach
 
     distance = _own_distance(own)
-    cosines = _stranger_cosines(reference, others, distance, 3 * count, rng)
+    cosines = _stranger_cosines(reference, others, distance, _FINER * count, rng)
     distance = min(_DRIFT * distance, _FURTHEST * (1 - cosines.mean()))
     own_cosines = 1 - distance * rng.lognormal(0, _DRIFT_SPREAD, count)
     changes = [rows - rows.mean(axis=0) for rows in (own, *others) if len(rows) > 1]
     return Direction(space, reference), Examples(
         positives=_imagine(reference, own_cosines, changes, rng),
         negatives=_imagine(reference, cosines[:count], others[::2], rng),
-        strangers=_imagine(reference, np.sort(cosines)[1::3], others[1::2], rng),
+        strangers=_imagine(reference, np.sort(cosines)[_FINER // 2 :: _FINER], others[1::2], rng),
         people=len(others),
         shortcut=np.eye(1, len(reference) + 1, dtype=np.float32)[0],
         realism=((len(others) + 1) / (len(others) + _NOISE_WORTH)) ** 2,
@@ -110,7 +112,7 @@ def _stranger_cosines(
     guess = _STRANGER_SPREAD**2 / len(reference)
     variance = max(seen, (people * seen + _SPREAD_WORTH * guess) / (people + _SPREAD_WORTH))
     variance *= 1 + 1 / people if people else 1  # the middle is uncertain too
-    return 1 - distance * (1 - np.tanh(variance**0.5 * rng.standard_normal(count)))
+    return np.asarray(1 - distance * (1 - np.tanh(variance**0.5 * rng.standard_normal(count))))
 
 
 def _imagine(reference: Floats, cosines: Doubles, people: Sequence[Doubles], rng: np.random.Generator) -> Floats:

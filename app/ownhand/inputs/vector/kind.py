@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, FiniteFloat
 
-from ownhand.inputs.base import Encoder, Examples, Floats, Input, Observation, Others
+from ownhand.inputs.base import Encoder, Examples, Floats, Input, Observation, Others, evenly
 from ownhand.inputs.vector import copies
 from ownhand.inputs.vector.direction import Direction, fit_direction, is_embedding
 from ownhand.inputs.vector.measurements import Measurements, fit_measurements
@@ -53,7 +53,7 @@ class VectorInput(Input):
         return 3 * self.size + 1
 
     def excerpt(self, observations: Sequence[Observation]) -> list[Observation]:
-        return super().excerpt(observations)[-(_EXCERPT_NUMBERS // self.size) :]
+        return evenly(observations, min(32, _EXCERPT_NUMBERS // self.size))
 
     def value_type(self) -> Any:
         return Annotated[list[FiniteFloat], Field(min_length=self.size, max_length=self.size)]

@@ -103,7 +103,7 @@ def _units(own: Doubles, others: Sequence[Doubles]) -> tuple[Floats, Floats]:
     rows = np.vstack([own[-32:], *(rows[-8:] for rows in others)])
     origin = np.median(rows, axis=0)
     usual, rare = np.quantile(np.abs(rows - origin), [0.75, 0.98], axis=0)
-    spread = np.where(usual > 0, usual, rare)  # a feature that is mostly zero spreads only rarely
+    spread: Doubles = np.where(usual > 0, usual, rare)  # a feature that is mostly zero spreads only rarely
 
     # Few rows show a spread poorly, so a guess from the feature's size counts as one more row.
     size = np.abs(origin)

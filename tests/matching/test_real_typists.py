@@ -1,0 +1,65 @@
+"""Templates of real typists, enrolled from ten typings and tested on the next day against people never enrolled."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ownhand.inputs.keystroke import KeystrokeInput
+from tests.support.observations import accepted, train
+
+
+@pytest.fixture(scope="module")
+def trial(data_dir):
+    table = pd.read_csv(data_dir / "keystroke/cmu.csv")
+    holds, gaps = (1000 * table.filter(regex=rf"^{prefix}\.").to_numpy() for prefix in ("H", "DD"))
+    typings = np.float32(np.dstack([holds, np.c_[np.full(len(gaps), np.nan), gaps]])).reshape(51, 400, 11, 2)
+    enrolled, attacks = typings[:34], typings[34:, 200:250].reshape(-1, 11, 2)
+    spec = KeystrokeInput(phrase=".tie5Roanl\n")
+    templates = [
+        train(spec, list(person[190:200]), np.delete(enrolled, user, axis=0)[:, 190:200])
+        for user, person in enumerate(enrolled)
+    ]
+
+    def rates(change=lambda typings: typings, threshold=2):
+        pairs = zip(templates, enrolled[:, 200:250], strict=True)
+        found = [
+            [accepted(template, change(rows.copy()), threshold) for rows in (own, attacks)] for template, own in pairs
+        ]
+        return np.mean(found, axis=0)
+
+    return rates
+
+
+@pytest.mark.parametrize(("target", "least_genuine"), [(0.1, 0.9), (0.01, 0.7), (0.001, 0.3)])
+def test_the_threshold_means_what_it_says(trial, target, least_genuine):
+    genuine, false = trial(threshold=-np.log10(target))
+    assert genuine > least_genuine
+    assert false <= 2 * target
+
+
+def missing(count):
+    def change(typings):
+        flat = typings.reshape(len(typings), -1)
+        places = np.random.default_rng(0).permuted(np.tile(np.r_[0, 2:22], (len(flat), 1)), axis=1)
+        np.put_along_axis(flat, places[:, :count], np.nan, axis=1)
+        return typings
+
+    return change
+
+
+def freak(typings):
+    typings[np.arange(len(typings)), 1 + np.arange(len(typings)) % 10, 1] += 1_200
+    return typings
+
+
+def coarse_clock(typings):
+    downs = np.nancumsum(typings[:, :, 1], axis=1) + np.linspace(0, 16.7, len(typings))[:, None]
+    downs, ups = (times // 16.7 * 16.7 for times in (downs, downs + typings[:, :, 0]))
+    return np.float32(np.dstack([ups - downs, np.diff(downs, prepend=np.nan)]))
+
+
+@pytest.mark.parametrize("change", [missing(1), missing(4), freak, coarse_clock])
+def test_everyday_faults_cost_the_owner_little_and_do_not_help_strangers(trial, change):
+    (genuine, false), (clean_genuine, clean_false) = trial(change), trial()
+    assert genuine >= 0.7 * clean_genuine
+    assert false <= clean_false + 0.002

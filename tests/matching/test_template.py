@@ -1,0 +1,68 @@
+import json
+from functools import partial
+
+import numpy as np
+import pytest
+
+from ownhand.inputs.keystroke import KeystrokeInput
+from ownhand.inputs.vector import VectorInput
+from ownhand.matching.packing import FormatError, pack
+from ownhand.matching.template import Template
+from tests.support.observations import crowd, measured, scores, strangers, train, typist
+
+KINDS = {
+    "typing": (KeystrokeInput(phrase="hello world"), partial(typist, keys=11)),
+    "features": (VectorInput(size=24), measured),
+    "embedding": (VectorInput(size=128), partial(measured, size=128)),
+}
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def case(request):
+    spec, person = KINDS[request.param]
+    person = partial(person, np.random.default_rng(0))
+    owner = person()
+    return spec, train(spec, owner(10), crowd(person, 20, 10)), owner(20) + strangers(person, 20)
+
+
+def test_scores_are_identical_after_storing(case):
+    spec, template, samples = case
+    restored = Template.from_bytes(template.to_bytes(), {"x": spec})
+    assert np.array_equal(scores(restored, samples), scores(template, samples))
+    assert restored.to_bytes() == template.to_bytes()
+
+
+def test_a_sample_scores_the_same_alone_and_in_a_batch(case):
+    _, template, samples = case
+    alone = [scores(template, [sample])[0] for sample in samples]
+    assert scores(template, samples) == pytest.approx(alone, abs=1e-5)
+    assert template.score([]).shape == (0,)
+
+
+def test_the_description_is_json_and_holds_the_weights(case):
+    _, template, _ = case
+    described = json.loads(json.dumps(template.describe(), allow_nan=False))
+    assert [np.shape(layer["weights"]) for layer in described["layers"]] == [(template.shape[0], 24), (24, 1)]
+    assert len(described["shortcut"]) == template.shape[0]
+
+
+def test_calibrated_depends_on_the_target(case):
+    _, template, _ = case
+    assert [template.calibrated(target) for target in (0.1, 0.01, 0.001)] == [True, True, False]
+
+
+def test_other_inputs_and_damage_are_format_errors(case):
+    spec, template, _ = case
+    packed = template.to_bytes()
+    other = VectorInput(size=24) if spec.kind == "keystroke" else KeystrokeInput()
+    for inputs in ({"x": other}, {"y": spec}, {"x": spec, "y": spec}):
+        with pytest.raises(FormatError, match="other inputs"):
+            Template.from_bytes(packed, inputs)
+    for damaged in (packed[:-9], b"", pack("template", [1, 2]), pack("template", None)):
+        with pytest.raises(FormatError):
+            Template.from_bytes(damaged, {"x": spec})
+
+
+def test_a_typing_template_is_under_8_kb():
+    spec, person = KINDS["typing"]
+    assert len(train(spec, person(np.random.default_rng(0))(200)).to_bytes()) < 8_000

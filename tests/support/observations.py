@@ -1,0 +1,42 @@
+"""Made-up people as observations, for tests of training that need no service."""
+
+import numpy as np
+
+from ownhand.matching.settings import NetworkChoice, choose_network
+from ownhand.matching.training import train_template
+
+
+def typist(rng, keys=10):
+    """Give a function from a count to so many typings of one new person."""
+    habits = np.array([90, 200]) * rng.lognormal(0, 0.2, 2) * rng.lognormal(0, [0.15, 0.3], (keys, 2))
+    habits[0, 1] = np.nan
+    return lambda count: list(np.float32(habits * rng.lognormal(0, [0.1, 0.15], (count, keys, 2))))
+
+
+def measured(rng, size=24, noise=0.4, change=lambda rows: rows):
+    """The same for vectors, which go through `change`."""
+    centre = rng.normal(size=size)
+    return lambda count: list(np.float32(change(centre + rng.normal(0, noise, (count, size)))))
+
+
+def train(spec, own, others=(), **network):
+    """Train on one input, named x."""
+    inputs = {"x": spec}
+    settings = choose_network(inputs, NetworkChoice(**network))
+    return train_template(inputs, {"x": own}, [{"x": spec.excerpt(rows)} for rows in others], settings)
+
+
+def scores(template, observations):
+    return template.score([{"x": observation} for observation in observations])
+
+
+def accepted(template, observations, threshold=2):
+    return np.mean(scores(template, observations) >= threshold)
+
+
+def crowd(person, people, samples):
+    return [person()(samples) for _ in range(people)]
+
+
+def strangers(person, count):
+    return [person()(1)[0] for _ in range(count)]
