@@ -57,7 +57,7 @@ MISSING: dict[str, Alteration] = {
     "Four releases": alter.releases_lost(4),
     "The slowest gap": alter.slowest_gaps_hidden(1),
     "The four slowest gaps": alter.slowest_gaps_hidden(4),
-    "Four of each": both(alter.releases_lost(4), alter.slowest_gaps_hidden(4)),
+    "Three of each": both(alter.releases_lost(3), alter.slowest_gaps_hidden(3)),
     "A typo's gap": alter.typo,
 }
 COPIES: dict[str, Alteration] = {

@@ -91,12 +91,17 @@ def test_a_template_tells_its_owner_from_strangers_among_few_people(population, 
 
 def test_real_people_are_told_apart(data_dir):
     dataset = read_dataset(data_dir / "keystroke" / "aalto.csv.gz", ReadOptions(text="free"))
-    people = [[KIND.extract(*entry.sample.values()) for entry in entries] for entries in dataset.people.values()]
-    people = [person for person in people if not any(isinstance(one, Unusable) for one in person)]
-    owners, others, strangers = people[:60], people[60:600], [person[10] for person in people[600:]]
+    people = list(dataset.people.values())
+
+    def observed(entries):
+        found = [KIND.extract(*entry.sample.values()) for entry in entries]
+        return [one for one in found if not isinstance(one, Unusable)]
+
+    owners, others = [observed(person) for person in people[:60]], [observed(person[:10]) for person in people[60:260]]
+    strangers = observed(person[10] for person in people[600:])
     templates = [train(own[:10], others) for own in owners]
-    genuine = np.array([scores(template, own[10:]) for template, own in zip(templates, owners, strict=True)])
+    genuine = [scores(template, own[10:]) for template, own in zip(templates, owners, strict=True)]
     attacks = np.array([scores(template, strangers) for template in templates])
     assert np.mean(list(map(eer, genuine, attacks))) <= 0.025
     assert np.mean(attacks >= 2) <= 0.02
-    assert np.mean(genuine < 2) <= 0.2
+    assert np.mean(np.concatenate(genuine) < 2) <= 0.2

@@ -56,7 +56,6 @@ def test_an_observation_is_holds_and_gaps():
         (alter.epoch, 0),
         (alter.typo, 1),
         (alter.pause, 1),
-        (alter.caps_lock, 2),
     ],
 )
 @given(seed=st.integers(0, 7))
@@ -65,6 +64,12 @@ def test_everyday_typing_loses_only_the_timings_that_it_spoils(kind, alteration,
     known = ~np.isnan(found)
     assert_allclose(found[known], clean[known], atol=0.01)
     assert (~known).sum() == 1 + lost
+
+
+@pytest.mark.parametrize(("caps_lock", "letter", "gap"), [(300, 520, 300), (460, 520, 520), (40, 520, 520)])
+def test_caps_lock_is_left_out_of_a_gap_if_it_took_a_step_of_its_own(caps_lock, letter, gap):
+    events = [*events_of("aBcd", [80, 95, 70, 120], [letter, 90, 310]), {"key": "CapsLock", "down": caps_lock}]
+    assert OWN.extract(events)[1:, 1].tolist() == [gap, 90, 310]
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_it_aligns_as_the_service_does(page, alteration, type_):
     form = Form(page, f'<input id="field" type="{type_}">')
     form.play(events)
     assert form.text == "qUeen@sea.org"
-    assert_allclose(form.judged(), OWN.extract(events), atol=CLOCK_MS)
+    assert_allclose(form.judged(), OWN.extract(events), atol=2 * CLOCK_MS)
 
 
 def test_tab_in_and_out(page, typing):

@@ -20,6 +20,8 @@ DRIFT = 0.2
 """How far one person changes over time, as a share of how far people differ."""
 DOUBT = 8
 """With this many other people, what they show and what is guessed count the same."""
+CAUTION = 0.75
+"""How far toward the user imagined strangers are moved while few are seen. More is safer, and costs the owner."""
 DRAWS = 800
 
 
@@ -70,7 +72,7 @@ def fit_habits(own: Sequence[Observation], others: Others, rng: np.random.Genera
         # Being unlike the crowd says little until there is one.
         (np.sqrt((variances + 1) / max(trust, 0.01)) / scale).astype(np.float32),
     )
-    seen = residuals([mine, *people]) @ projection
+    seen = (residuals([mine, *people]) @ projection).astype(np.float32)
 
     def imagine(around: Floats, width: float, count: int) -> Numbers:
         """Imagine a text each from people scattered by `width` times the differences between real people."""
@@ -79,7 +81,7 @@ def fit_habits(own: Sequence[Observation], others: Others, rng: np.random.Genera
         points: Numbers = around + texts + width * np.sqrt(variances) * rng.standard_normal(texts.shape) / scale
         return points
 
-    crowd = (1 - trust) ** 2 * encoder.owner  # Until more are seen, assume that strangers are like the user.
+    crowd = CAUTION * (1 - trust) * encoder.owner
     taught, held_out = ([encoder.project(texts) for texts in people[half::2]] for half in (0, 1))
     return encoder, Examples(
         positives=encoder.rows(imagine(encoder.owner, DRIFT, DRAWS)),

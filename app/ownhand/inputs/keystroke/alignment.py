@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, starmap
 from math import isnan, nan
 from operator import sub
 from typing import TypeAlias
@@ -17,6 +17,8 @@ Timings: TypeAlias = tuple[list[float], list[float]]
 
 RESTART_MS = 500
 """Selecting with the mouse leaves no key event, only a pause at least this long before the text is typed anew."""
+ROLL_MS = 100
+"""A key this near its neighbour was pressed in the same movement. From twice as far, it is a step of its own."""
 
 WRONG_TEXT = Unusable("wrong_text", "The keys don't spell the collection's phrase. Ask the user to type it again.")
 
@@ -115,5 +117,15 @@ def _restarts(before: Stroke, first: Stroke) -> bool:
 
 
 def _of_strokes(strokes: list[Stroke]) -> Timings:
-    gaps = [b.down - a.down if b.turn == a.turn + 1 and b.down >= a.down else nan for a, b in pairwise(strokes)]
-    return [stroke.hold for stroke in strokes], [nan, *gaps]
+    return [stroke.hold for stroke in strokes], [nan, *starmap(_gap, pairwise(strokes))]
+
+
+def _gap(before: Stroke, stroke: Stroke) -> float:
+    gap = stroke.down - before.down
+    if stroke.turn != before.turn + 1 or gap < 0:
+        return nan
+    if stroke.caps_lock is None:
+        return gap
+    # Caps Lock takes a keystroke's time, where the same user's Shift takes none, so that step is left out.
+    step = min(stroke.caps_lock - before.down, stroke.down - stroke.caps_lock)
+    return gap - max(0, min(step, 2 * (step - ROLL_MS)))

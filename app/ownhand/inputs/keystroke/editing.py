@@ -28,6 +28,8 @@ class Stroke:
     repeat: bool = False
     accented: bool = False
     """It followed a dead key, after which some browsers report the bare letter."""
+    caps_lock: float | None = None
+    """When Caps Lock was pressed on the way to it."""
 
 
 @dataclass(slots=True)
@@ -55,6 +57,7 @@ class Field:
         self.pasted = False
         self._caret = self._anchor = self._turn = 0
         self._accent = False
+        self._caps_lock: float | None = None
         self._command, self._alt, self._shift = _Modifier(), _Modifier(), _Modifier()
         modifiers = {
             "Control": self._command,
@@ -83,7 +86,7 @@ class Field:
         elif key == "Dead":
             self._accent = True
         elif key == "CapsLock":
-            self._turn += 1  # It takes a keystroke's time, which the same user's Shift wouldn't.
+            self._caps_lock = press.down
         elif key == "Paste" or (command and key in ("v", "V")) or (shift and key == "Insert"):
             self.pasted = True
             self._erase(self._anchor)
@@ -111,9 +114,10 @@ class Field:
         if press.repeat and self._caret:
             self.strokes[self._caret - 1].hold = nan  # Leaning on a key isn't rhythm.
         self._turn += 1 + press.edited
-        self.strokes.insert(self._caret, Stroke(char, press.down, press.hold, self._turn, press.repeat, self._accent))
+        stroke = Stroke(char, press.down, press.hold, self._turn, press.repeat, self._accent, self._caps_lock)
+        self.strokes.insert(self._caret, stroke)
         self._caret = self._anchor = self._caret + 1
-        self._accent = False
+        self._accent, self._caps_lock = False, None
 
     def _delete(self, step: int, *, by_word: bool) -> None:
         if self._accent:

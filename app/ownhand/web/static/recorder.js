@@ -5,9 +5,10 @@
 
 const MODES = ["secret", "phrase", "free_text"];
 const MAX_EVENTS = 2000;
+const ROLL_MS = 100; // A key this near its neighbour was pressed in the same movement.
 const TYPING = /^insert(Text|LineBreak|CompositionText|FromComposition)$/;
 // Keys that help to type the next character, and so don't break the flow.
-const HELPERS = /^(Shift|Alt|AltGraph|Control|Dead|Process)$/;
+const HELPERS = /^(Shift|CapsLock|Alt|AltGraph|Control|Dead|Process)$/;
 
 /**
  * Start recording an input or textarea.
@@ -27,6 +28,7 @@ export function record(field, { mode = "secret" } = {}) {
   let typedBy; // For each of them: {press, follows}, where `follows` is the entry typed just before it.
   let latest; // The entry typed last, until something breaks the flow.
   let pending; // The press that is about to type.
+  let capsLock; // When Caps Lock was last pressed.
   let enter; // The Enter that followed the text.
   let log; // Every press, for free text.
 
@@ -51,11 +53,12 @@ export function record(field, { mode = "secret" } = {}) {
       if (!HELPERS.test(key)) held.delete(id); // Leaning on a key isn't rhythm.
       return;
     }
+    if (key === "CapsLock") capsLock = down;
     pending = { down };
     // Phones send "Unidentified", with a release that they make up.
     if (key && key !== "Unidentified") held.set(id, pending);
     if (mode === "free_text") log.push(Object.assign(pending, { key: key || "Unidentified" }));
-    if (key === "Enter" && !event.isComposing) enter = { press: pending, follows: latest };
+    if (key === "Enter" && !event.isComposing) enter = { press: pending, follows: latest, capsLock };
     else if (/^[A-Z]\w+$/.test(key) && !HELPERS.test(key) && !event.isComposing) latest = null;
   }
 
@@ -77,7 +80,7 @@ export function record(field, { mode = "secret" } = {}) {
     if (removed) latest = composing ? typedBy[start - 1] : null;
     const entries = Array.from({ length: added }, (_, at) => {
       const press = presses[presses.length - added + at];
-      const entry = press ? { press, follows: latest } : { press: { down: event.timeStamp } };
+      const entry = press ? { press, follows: latest, capsLock } : { press: { down: event.timeStamp } };
       if (!press && !typed && mode === "free_text") log.push({ key: "Unidentified", down: event.timeStamp });
       latest = press ? entry : null;
       return entry;
@@ -110,12 +113,18 @@ export function record(field, { mode = "secret" } = {}) {
 
   function aligned() {
     const entries = mode === "phrase" && enter ? [...typedBy, enter] : typedBy;
-    return entries.map(({ press, follows }, at) => ({
-      ...(mode === "phrase" && { key: (text[at] ?? "\n").replace("\n", "Enter") }),
-      down: press.down,
-      up: press.up,
-      ...(at > 0 && follows !== entries[at - 1] && { edited: true }),
-    }));
+    let skipped = 0;
+    return entries.map(({ press, follows, capsLock }, at) => {
+      // Caps Lock takes a keystroke's time, where the same user's Shift takes none, so that step is left out.
+      const step = Math.min(capsLock - follows?.press.down, press.down - capsLock);
+      if (step > ROLL_MS) skipped += Math.min(step, 2 * (step - ROLL_MS));
+      return {
+        ...(mode === "phrase" && { key: (text[at] ?? "\n").replace("\n", "Enter") }),
+        down: press.down - skipped,
+        up: press.up && press.up - skipped,
+        ...(at > 0 && follows !== entries[at - 1] && { edited: true }),
+      };
+    });
   }
 
   function sample() {
