@@ -1,6 +1,7 @@
 import os
 import shutil
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -54,38 +55,52 @@ def postgres():
     server.remove()
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
-def new_database(request):
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def database(request):
     """Every test that uses a `site` or the `server` runs on both databases."""
-    return request.getfixturevalue("postgres").new_database if request.param == "postgresql" else lambda: None
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def new_site(request, tmp_path_factory):
+    def make(database):
+        url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else None
+        return Site(tmp_path_factory.mktemp("site"), url)
+
+    return make
 
 
 @pytest.fixture
-def site(new_database, tmp_path):
+def site(new_site, database):
     """An empty database with no server on it yet."""
-    with closing(Site(tmp_path / "site", new_database())) as made:
+    with closing(new_site(database)) as made:
         yield made
 
 
 @pytest.fixture
-def sqlite_site(tmp_path):
-    with closing(Site(tmp_path / "sqlite-site")) as made:
+def sqlite_site(new_site):
+    with closing(new_site("sqlite")) as made:
         yield made
 
 
 @pytest.fixture(scope="session")
-def shared_site(new_database, tmp_path_factory):
-    with closing(Site(tmp_path_factory.mktemp("site"), new_database())) as made:
-        yield made
+def shared_sites(new_site):
+    with ExitStack() as stack:
+        yield cache(lambda database: stack.enter_context(closing(new_site(database))))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
+def shared_site(shared_sites, database):
+    return shared_sites(database)
+
+
+@pytest.fixture(scope="module")
 def server(shared_site):
     """A running service that tests share, each in collections of its own."""
-    return shared_site.serve()
+    return shared_site.servers[0] if shared_site.servers else shared_site.serve()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def replica(shared_site, server):
     """Another service on the same database."""
-    return shared_site.serve()
+    return shared_site.servers[1] if shared_site.servers[1:] else shared_site.serve()

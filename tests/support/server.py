@@ -12,8 +12,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+import psutil
 import sqlalchemy
 
+from ownhand.settings import Settings
 from ownhand.storage.sealing import new_master_key
 
 ADMIN_KEY = "an-admin-key-for-the-tests-only"
@@ -39,7 +41,7 @@ class Site:
         self.settings = {"OWNHAND_DATA_DIR": str(self.data_dir), "OWNHAND_ADMIN_KEY": ADMIN_KEY}
         if database_url:
             self.settings |= {"OWNHAND_DATABASE_URL": database_url, "OWNHAND_MASTER_KEYS": new_master_key()}
-        self._servers = []
+        self.servers = []
 
     def environment(self, **overrides):
         """An override of None unsets the variable."""
@@ -48,11 +50,11 @@ class Site:
 
     def run(self, *arguments, **overrides):
         command = [*OWNHAND, *map(str, arguments)]
-        return subprocess.run(command, env=self.environment(**overrides), capture_output=True, text=True, timeout=180)
+        return subprocess.run(command, env=self.environment(**overrides), capture_output=True, text=True, timeout=600)
 
     def serve(self, *arguments, wait=True, command=OWNHAND, **overrides):
         server = Server([*command, "serve", "--port", "0", *arguments], self.environment(**overrides), self.folder)
-        self._servers.append(server)
+        self.servers.append(server)
         return server.wait_until_ready() if wait else server
 
     def sql(self, statement, **values):
@@ -64,8 +66,17 @@ class Site:
             result = connection.execute(sqlalchemy.text(statement), values)
             return result.all() if result.returns_rows else result.rowcount
 
+    def user_id(self, collection, user):
+        query = (
+            "SELECT u.id FROM users u JOIN collections c ON c.id = u.collection_id WHERE c.name = :c AND u.name = :u"
+        )
+        return self.sql(query, c=collection.name, u=user)[0].id
+
+    def as_settings(self):
+        return Settings(**{name.removeprefix("OWNHAND_").lower(): value for name, value in self.settings.items()})
+
     def close(self):
-        for server in self._servers:
+        for server in self.servers:
             server.kill()
 
 
@@ -107,6 +118,15 @@ class Server:
     def log(self):
         return self._log.read_text()
 
+    def workers(self):
+        """List the other living processes of its group."""
+        found = []
+        for process in psutil.process_iter(["status"]):
+            with contextlib.suppress(ProcessLookupError):
+                if os.getpgid(process.pid) == self.process.pid != process.pid and process.info["status"] != "zombie":
+                    found.append(process)
+        return found
+
     def stop(self):
         self.process.terminate()
         self.process.wait(60)
@@ -121,6 +141,13 @@ class Server:
 def ok(reply):
     assert reply.is_success, f"{reply.status_code} {reply.text}"
     return reply.json() if reply.content else None
+
+
+def failure(done):
+    """Check that a command failed with one line, and give it."""
+    assert done.returncode != 0, done.stdout
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    return done.stderr
 
 
 def refused(reply, status, code):
@@ -173,9 +200,9 @@ class Collection:
     def attempts(self, **query):
         return ok(self.get("/attempts", **query))["items"]
 
-    def settle(self):
+    def settle(self, seconds=60):
         """Wait for background training to finish."""
-        wait_for(lambda: ok(self.get())["templates_pending"] == 0, what="the training queue to empty")
+        wait_for(lambda: ok(self.get())["templates_pending"] == 0, seconds, "the training queue to empty")
 
 
 def _user(name):

@@ -1,0 +1,109 @@
+"""Under load, nothing that was acknowledged is lost. `make crash-test` runs 100 rounds."""
+
+import itertools
+import os
+import random
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+
+from tests.support.people import VECTOR, Person, enrol_crowd
+from tests.support.server import ok, wait_for
+
+ROUNDS = int(os.environ.get("OWNHAND_TEST_KILLS", "3"))
+MOST_CALLS = 5000  # a thread, a round
+
+
+def until_killed(call):
+    try:
+        for _ in range(MOST_CALLS):
+            call()
+    except httpx.TransportError:
+        pass
+
+
+def test_kill_9_loses_nothing_and_leaves_no_half_template(site):
+    server, rng, numbers = site.serve(), random.Random(1), itertools.count()
+    faces = server.collection(VECTOR, lockout=None)
+    regulars = enrol_crowd(faces, 2)
+    enrolled, attempts = {}, set()
+
+    def enrol():
+        person = Person(f"user-{next(numbers)}")
+        for held in (3, 6):
+            faces.enrol(person.name, person.vectors(3))
+            enrolled[person.name] = held
+
+    def verify(person):
+        attempts.add(faces.verify(person.name, person.vector())["attempt_id"])
+
+    for _ in range(ROUNDS):
+        before = len(enrolled), len(attempts)
+        with ThreadPoolExecutor(4) as pool:
+            calls = [enrol, enrol, *(lambda person=person: verify(person) for person in regulars)]
+            load = [pool.submit(until_killed, call) for call in calls]
+            try:
+                wait_for(lambda before=before: len(enrolled) > before[0] and len(attempts) > before[1])
+                time.sleep(rng.uniform(0, 0.4))
+            finally:
+                server.kill()
+            for thread in load:
+                thread.result()
+        server = site.serve()
+        faces = faces.through(server.http)
+
+    assert attempts <= {row.id for row in site.sql("SELECT id FROM attempts")}
+    stored = [row.name for row in site.sql("SELECT name FROM users WHERE name LIKE 'user-%'")]
+    assert enrolled.keys() <= set(stored)
+    assert ok(faces.get())["users"] == len(stored) + len(regulars)
+    for name in stored:
+        held = len(ok(faces.get(f"/users/{name}/export"))["profiles"]["default"]["observations"]["x"])
+        assert held in {enrolled.get(name, 3), min(enrolled.get(name, 0) + 3, 6)}
+        assert faces.scores(name, Person(name).vectors(1))[0] > 3
+    print(f"{ROUNDS} kills: {len(enrolled)} users and {len(attempts)} attempts acknowledged, and none lost")
+
+
+def test_queued_training_survives_a_crash(site):
+    server = site.serve()
+    faces = server.collection(VECTOR)
+    crowd = enrol_crowd(faces, 3)
+    ok(faces.put(network={"hidden": [7], "max_steps": 8000}))
+    assert ok(faces.post("/retrain")) == {"queued": 3}
+    wait_for(lambda: site.sql("SELECT 1 FROM profiles WHERE due_at > :leased", leased=time.time() + 5))
+    server.kill()
+    assert site.sql("UPDATE profiles SET due_at = due_at - 15 WHERE due_at IS NOT NULL")  # as if the leases had ended
+    faces = faces.through(site.serve().http)
+    faces.settle()
+    assert [faces.state(one.name)["profiles"]["default"]["shape"][1] for one in crowd] == [7] * 3
+
+
+def test_sigterm_finishes_requests_in_flight(site):
+    server = site.serve()
+    faces, body = (
+        server.collection(VECTOR),
+        httpx.Request("POST", "/", json={"samples": Person("ada").vectors()}).content,
+    )
+
+    def slowly():
+        yield body[:10]
+        time.sleep(0.3)
+        os.killpg(server.process.pid, signal.SIGTERM)  # as systemd does: to the workers too
+        time.sleep(0.5)
+        yield body[10:]
+
+    reply = faces.post("/users/ada/samples", content=slowly(), headers={"Content-Type": "application/json"})
+    assert ok(reply)["status"] == "enrolled"
+    server.process.wait(30)
+    assert "error" not in server.log
+    wait_for(lambda: not server.workers(), what="the workers to end")
+
+
+def test_a_dead_worker_is_replaced(sqlite_site):
+    server = sqlite_site.serve()
+    faces = server.collection(VECTOR)
+    for worker in server.workers():
+        worker.kill()
+    wait_for(lambda: not server.workers())
+    assert faces.enrol("ada", Person("ada").vectors())["status"] == "enrolled"

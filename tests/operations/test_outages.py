@@ -1,0 +1,144 @@
+import asyncio
+import resource
+import sqlite3
+from collections import Counter
+from contextlib import closing, contextmanager
+
+import psutil
+import psycopg
+import pytest
+
+from tests.support.needs import need
+from tests.support.people import VECTOR, Person
+from tests.support.postgres import Postgres
+from tests.support.server import ADMIN_KEY, Site, ok, refused, wait_for
+
+
+@pytest.fixture(scope="module")
+def own_postgres(postgres):
+    """Not the one that other tests share, since these stop it."""
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+def check_outage(site, outage):
+    """During it, callers get a 503 and nothing is stored. After it, the same process serves again."""
+    server, ada = site.serve(), Person("ada")
+    faces = server.collection(VECTOR)
+    faces.enrol("ada", ada.vectors())
+    assert faces.verify("ada", ada.vector())["decision"] == "accept"
+    with outage(server):
+        reply = faces.post("/users/ada/verify", {"sample": ada.vector()})
+        refused(reply, 503, "unavailable")
+        assert reply.headers["retry-after"] == "1"
+        refused(faces.post("/users/bob/samples", {"samples": Person("bob").vectors()}), 503, "unavailable")
+        refused(server.http.get("/readyz"), 503, "unavailable")
+        ok(server.http.get("/healthz"))
+    wait_for(lambda: server.http.get("/readyz").is_success, what="recovery")
+    assert faces.verify("ada", ada.vector())["decision"] == "accept"
+    assert len(faces.attempts()) == 2
+    refused(faces.get("/users/bob"), 404, "user_not_found")
+    assert faces.enrol("bob", Person("bob").vectors())["status"] == "enrolled"
+
+
+def test_postgresql_down(own_postgres, tmp_path):
+    @contextmanager
+    def down(_server):
+        own_postgres.stop()
+        try:
+            yield
+        finally:
+            own_postgres.start()
+
+    with closing(Site(tmp_path, own_postgres.new_database())) as site:
+        check_outage(site, down)
+
+
+def test_postgresql_frozen(own_postgres, tmp_path):
+    @contextmanager
+    def frozen(_server):
+        postmaster = psutil.Process(own_postgres.pid())
+        postmaster.suspend()
+        processes = [postmaster, *postmaster.children()]
+        for process in processes:
+            process.suspend()
+        try:
+            yield
+        finally:
+            for process in processes:
+                process.resume()
+
+    with closing(Site(tmp_path, own_postgres.new_database())) as site:
+        check_outage(site, frozen)
+
+
+def test_postgresql_taking_no_writes(own_postgres, tmp_path):
+    """As after a failover to a standby, or when a hosted database's disk is full."""
+
+    def set_read_only(value):
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+            connection.execute("SELECT pg_reload_conf()")
+            wait_for(lambda: connection.execute("SHOW default_transaction_read_only").fetchone() == (value,))
+
+    @contextmanager
+    def read_only(_server):
+        set_read_only("on")
+        try:
+            yield
+        finally:
+            set_read_only("off")
+
+    with closing(Site(tmp_path, url := own_postgres.new_database())) as site:
+        check_outage(site, read_only)
+
+
+def test_a_full_disk_under_sqlite_and_the_log(sqlite_site):
+    need(hasattr(resource, "prlimit"), "Linux")
+
+    @contextmanager
+    def full(server):
+        before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        yield
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
+
+    check_outage(sqlite_site, full)
+
+
+def test_overload_is_shed(sqlite_site):
+    server, ada = sqlite_site.serve(), Person("ada")
+    faces = server.collection(VECTOR, lockout=None)
+    faces.enrol("ada", ada.vectors())
+    request = server.http.build_request("POST", f"{faces.path}/users/ada/verify", json={"sample": ada.vector()})
+    head = f"POST {request.url.path} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {ADMIN_KEY}\r\n"
+    head += f"Content-Type: application/json\r\nContent-Length: {len(request.content)}\r\n\r\n"
+
+    async def flood():
+        """Hold 600 requests open, then let them finish."""
+        links = [await asyncio.open_connection(request.url.host, request.url.port) for _ in range(600)]
+        for _, writer in links:
+            writer.write(head.encode())
+        replies = [asyncio.ensure_future(reader.readline()) for reader, _ in links]
+        async with asyncio.timeout(60):
+            while sum(reply.done() for reply in replies) < 88:
+                await asyncio.sleep(0.05)
+        for _, writer in links:
+            writer.write(request.content)
+        lines = await asyncio.gather(*replies)
+        for _, writer in links:
+            writer.close()
+        return Counter(int(line.split()[1]) for line in lines)
+
+    assert asyncio.run(flood()) == {200: 512, 503: 88}
+    assert faces.verify("ada", ada.vector())["decision"] == "accept"
+
+
+def test_a_database_held_by_another_program_is_a_503(sqlite_site):
+    server, ada = sqlite_site.serve(), Person("ada")
+    faces = server.collection(VECTOR)
+    faces.enrol("ada", ada.vectors())
+    with closing(sqlite3.connect(sqlite_site.data_dir / "ownhand.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        refused(faces.post("/users/ada/verify", {"sample": ada.vector()}), 503, "unavailable")
+    assert faces.verify("ada", ada.vector())["decision"] == "accept"
