@@ -120,7 +120,8 @@ def test_another_target_turns_the_scores_between_the_two_thresholds(login, recor
 def test_only_more_attempts_than_the_limit_cut_the_period(shared_site, login, record, monkeypatch):
     monkeypatch.setattr(statistics, "MOST_ATTEMPTS", 3)
     monkeypatch.setattr(os, "environ", shared_site.environment())
-    with closing(Store(load_settings())) as store:
+    store = Store(load_settings())
+    with closing(store.database):
         for second in range(3):
             record(MIDNIGHT + second, "accept", score=3)
         whole = statistics.statistics(store, login.name, None, None, None)
