@@ -15,7 +15,7 @@ _SLACK = 5.0
 _STRETCH = 0.1
 _TWIST = 0.3
 """How far two pairs may disagree: in pixels, as a share of the distance between them, and in radians."""
-_ROUNDS = 4
+_ROUNDS = 6
 _LEVER = 20.0
 """Pixels. A minutia's direction says as much about the rotation as a second minutia this far away."""
 

@@ -8,7 +8,10 @@ from ownhand.inputs.fingerprint.geometry import bell, extents, squared
 from ownhand.inputs.fingerprint.prints import Gallery, Print
 from ownhand.inputs.fingerprint.skin import Placement, Skin
 
-_WOBBLE = 0.18
+SAME_FINGER = 15.0
+"""Evidence that is about twice the most that a stranger reaches."""
+
+_WOBBLE = 0.21
 """Radians by which an extractor misjudges a minutia's direction."""
 _LIKENESS_WEIGHT = 2.0
 _USUAL_LIKENESS = 0.6
@@ -16,6 +19,9 @@ _USUAL_LIKENESS = 0.6
 _INSET = 4.0
 _EDGE = 8.0
 """Pixels: how far inside a print's outline a minutia is expected to show, and how gradually that sets in."""
+_SCARCE = 14
+_SCARCITY_COST = 0.5
+"""A few minutiae fit somewhere on any finger and contradict little, so each one short of this many costs evidence."""
 
 
 def compare(probe: Print, gallery: Gallery) -> Floats:
@@ -32,10 +38,9 @@ def compare(probe: Print, gallery: Gallery) -> Floats:
     odds = prior * _closeness(placement, gallery)
 
     mine = extents(placement.places)
-    return (
-        _evidence(odds.max(axis=2), probe.reliability, mine - gallery.outlines)
-        + _evidence(odds.max(axis=1), gallery.reliability, extents(gallery.places) - mine.max(axis=2, keepdims=True))
-    ) / 2
+    from_probe = _evidence(odds.max(axis=2), probe.reliability, mine - gallery.outlines)
+    from_gallery = _evidence(odds.max(axis=1), gallery.reliability, gallery.extents - mine.max(axis=2, keepdims=True))
+    return np.asarray((from_probe + from_gallery) / 2 - _SCARCITY_COST * max(0, _SCARCE - len(probe.places)))
 
 
 def _closeness(placement: Placement, gallery: Gallery) -> Floats:
@@ -43,7 +48,7 @@ def _closeness(placement: Placement, gallery: Gallery) -> Floats:
     precision = 1 / placement.variance[..., None]
     apart = squared(placement.places[..., None] - gallery.places[:, None]) * precision
     askew = squared(placement.directions[..., None] - gallery.directions[:, None]) / _WOBBLE**2
-    return bell(apart + askew) * precision
+    return np.asarray(bell(apart + askew) * precision)
 
 
 def _evidence(odds: Floats, reliability: Floats, overhang: Floats) -> Floats:

@@ -8,7 +8,7 @@ from ownhand.inputs.fingerprint.minutiae import Minutiae
 
 _WAVE_NUMBERS = (2 * np.pi / np.array([31, 34, 38, 43, 50, 60, 75, 100])).astype(np.float32)
 """Radians a pixel. Shorter waves tell two presses apart better, and are fooled by less jitter."""
-_SAME_CAPTURE = 0.97
+_SAME_CAPTURE = 0.94
 """The cosine between two traces. Lower catches copies that were altered more, and risks calling a new press a copy."""
 
 
@@ -28,4 +28,4 @@ def sketch(observation: Observation) -> NDArray[np.int8]:
 
 def is_same_capture(trace: NDArray[np.int8], earlier: NDArray[np.int8]) -> bool:
     new, old = trace.astype(np.float32), earlier.astype(np.float32)
-    return bool((old @ new >= _SAME_CAPTURE * np.linalg.norm(old, axis=1) * np.linalg.norm(new)).any())
+    return bool((old @ new > _SAME_CAPTURE * np.linalg.norm(old, axis=1) * np.linalg.norm(new)).any())

@@ -5,36 +5,35 @@ from collections.abc import Sequence
 import numpy as np
 
 from ownhand.inputs.base import Examples, Floats, Observation, Others
+from ownhand.inputs.fingerprint.comparison import SAME_FINGER
 from ownhand.inputs.fingerprint.encoder import SHORTCUT, FingerprintEncoder, summarise
 from ownhand.inputs.fingerprint.synthetic import mirrored, press_again
 
-_POSITIVES = 48
-_NEGATIVES = 64
-_STRANGERS = 320
-"""Each row costs a comparison. More strangers steady the threshold from one user to the next."""
+_POSITIVES = 32
+_NEGATIVES = 48
+_INVENTED_STRANGERS = 96
+"""Each costs a comparison. More steady the threshold from one user to the next."""
+_LUCK = 1.0
+"""A stranger's chance of this much more evidence falls by a factor of e. More makes every threshold stricter."""
+_DRAWS = 16
 
 
 def draw_examples(
     encoder: FingerprintEncoder, references: Sequence[Observation], others: Others, rng: np.random.Generator
 ) -> Examples:
-    """Calibrate on everyone's real prints, and make up the numbers with invented fingers."""
+    """Train against invented fingers. Calibrate on other invented ones, and on everyone's real prints."""
     real = [observation for person in others for observation in person]
+    negatives = _invented(references, real, _NEGATIVES, rng)
+    invented = encoder.evidence(_invented(references, real, _INVENTED_STRANGERS, rng))
+    # The same finger under another user id is no stranger, and would push the threshold out of its owner's reach.
+    people = [evidence for evidence in map(encoder.evidence, others) if evidence.max() < SAME_FINGER]
     return Examples(
         positives=_positives(encoder, references, rng),
-        negatives=encoder.encode(_invented(references, real, _NEGATIVES, rng)),
-        strangers=encoder.encode(real + _invented(references, real, _STRANGERS - len(real), rng)),
-        people=len(others),
+        negatives=_with_luck(encoder.evidence(negatives), rng),
+        strangers=_with_luck(np.vstack([invented, *people]), rng),
+        people=len(people),
         shortcut=SHORTCUT,
     )
-
-
-def _invented(
-    references: Sequence[Observation], real: Sequence[Observation], count: int, rng: np.random.Generator
-) -> list[Observation]:
-    """Mirror the user's prints and other people's in turn. The user's make the harder strangers: their flow is alike."""
-    pools = [pool for pool in (references, real) if pool]
-    sources = (pools[i % len(pools)] for i in range(count))
-    return [press_again(mirrored(pool[rng.integers(len(pool))]), rng) for pool in sources]
 
 
 def _positives(encoder: FingerprintEncoder, references: Sequence[Observation], rng: np.random.Generator) -> Floats:
@@ -45,3 +44,23 @@ def _positives(encoder: FingerprintEncoder, references: Sequence[Observation], r
         return pressed
     left_out = encoder.evidence(references)[~np.eye(count, dtype=bool)].reshape(count, -1)
     return np.vstack([pressed, summarise(left_out).repeat(_POSITIVES // count // 2, axis=0)])
+
+
+def _invented(
+    references: Sequence[Observation], real: Sequence[Observation], count: int, rng: np.random.Generator
+) -> list[Observation]:
+    """Mirror the user's prints and other people's in turn. The user's own ridge flow makes the harder stranger."""
+    pools = [pool for pool in (references, real) if pool]
+    sources = (pools[i % len(pools)] for i in range(count))
+    return [press_again(mirrored(pool[int(rng.integers(len(pool)))]), rng) for pool in sources]
+
+
+def _with_luck(evidence: Floats, rng: np.random.Generator) -> Floats:
+    """Give each stranger many tries, some lucky.
+
+    A hundred strangers rarely include one who has a few minutiae in common with the user, and the threshold is set
+    for one in a thousand. Evidence is a log-likelihood ratio, so that tail is exponential, at one rate for every user.
+    """
+    tries = evidence.repeat(_DRAWS, axis=0)
+    luck = rng.laplace(0, _LUCK, (len(tries), 1)) + rng.laplace(0, _LUCK / 2, tries.shape)
+    return summarise(tries + luck.astype(np.float32))

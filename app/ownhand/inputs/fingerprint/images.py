@@ -2,22 +2,24 @@
 
 import io
 import math
+import re
 
 import numpy as np
 import wsq  # type: ignore[import-untyped]  # noqa: F401  (importing it teaches Pillow the format)
+from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from ownhand.inputs.base import Floats
 from ownhand.inputs.fingerprint.errors import PoorPrint
-from ownhand.inputs.fingerprint.minutiae import DPI
+from ownhand.inputs.fingerprint.minutiae import DPI, WIDEST
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WSQ")
 _LONGEST_SIDE = 4096
 _TOO_LARGE = f"The image is larger than {_LONGEST_SIDE:,} x {_LONGEST_SIDE:,} pixels."
 _CREDIBLE_DPI = range(350, 4001)
 """Editors and cameras stamp files with 72, 96, 150 or 300, whatever they show."""
-_MOST_PIXELS = 1600 * 1600
-"""At 500 dpi, without blank margins: 8 x 8 cm, four times a rolled print. It bounds the extractor's time."""
+_WSQ_DPI = re.compile(rb"\nPPI (\d{1,5})\n")
+"""In the comment that NIST's encoder puts before the picture."""
 _SHORTEST_SIDE = 64
 _MARGIN = 16
 _BLANK = 0.1
@@ -30,7 +32,7 @@ def read_image(content: bytes, dpi: float | None) -> Floats:
     across, down = (dpi, dpi) if dpi else stated_dpi
     grey = _without_margins(grey)
     height, width = round(grey.shape[0] * DPI / down), round(grey.shape[1] * DPI / across)
-    if height * width > _MOST_PIXELS:
+    if height * width > WIDEST**2:  # This bounds the extractor's time.
         raise PoorPrint("The image shows far more than one finger would cover. Crop it, or check its dpi.")
     if min(height, width) < _SHORTEST_SIDE:
         raise PoorPrint("The image shows too small an area to be a fingerprint. Check its dpi.")
@@ -43,7 +45,7 @@ def _decode(content: bytes) -> tuple[Floats, tuple[float, float]]:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
             if max(image.size) > _LONGEST_SIDE:
                 raise PoorPrint(_TOO_LARGE)
-            return _grey_levels(image), _stated_dpi(image)
+            return _grey_levels(image), _stated_dpi(image, content)
     except PoorPrint:
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
@@ -62,15 +64,21 @@ def _grey_levels(image: Image.Image) -> Floats:
     return np.asarray(image.convert("L"), np.float32)
 
 
-def _stated_dpi(image: Image.Image) -> tuple[float, float]:
-    across, down = map(float, image.info.get("dpi", (DPI, DPI)))
+def _stated_dpi(image: Image.Image, content: bytes) -> tuple[float, float]:
+    stated = _WSQ_DPI.findall(content)[:1] * 2 if image.format == "WSQ" else image.info.get("dpi")
+    across, down = map(float, stated or (DPI, DPI))
     is_credible = all(math.isfinite(dpi) and round(dpi) in _CREDIBLE_DPI for dpi in (across, down))
     return (across, down) if is_credible else (DPI, DPI)
 
 
 def _without_margins(grey: Floats) -> Floats:
-    rows, columns = (np.flatnonzero(np.ptp(grey, axis=axis) > _BLANK * np.ptp(grey)) for axis in (1, 0))
-    if not len(rows) or not len(columns):
+    span = np.ptp(grey)
+    if not span:
         raise PoorPrint("The image is blank.")
-    top, left = max(rows[0] - _MARGIN, 0), max(columns[0] - _MARGIN, 0)
-    return grey[top : rows[-1] + _MARGIN, left : columns[-1] + _MARGIN]
+    rows, columns = (_marked_part(np.ptp(grey, axis=axis) > _BLANK * span) for axis in (1, 0))
+    return grey[rows, columns]
+
+
+def _marked_part(is_marked: NDArray[np.bool_]) -> slice:
+    """Reach from the first mark to the last, or over everything if there is none."""
+    return slice(max(int(is_marked.argmax()) - _MARGIN, 0), len(is_marked) - int(is_marked[::-1].argmax()) + _MARGIN)

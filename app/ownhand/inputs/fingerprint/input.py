@@ -39,7 +39,7 @@ class FingerprintInput(Input):
         return _REFERENCES
 
     def excerpt(self, observations: Sequence[Observation]) -> list[Observation]:
-        return list(observations[-4:])
+        return list(observations[-3:])
 
     def value_type(self) -> Any:
         return Value

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ownhand.inputs.base import Observation
+from ownhand.inputs.fingerprint.comparison import SAME_FINGER
 from ownhand.inputs.fingerprint.encoder import FingerprintEncoder
 
 _WITNESSES = 8
 """Every print is compared with this many at most, so the work grows only with the number of prints."""
-_AGREE = 15.0
-"""Evidence that strangers don't reach."""
-_CLEARLY_NOT = 0.0
+_CLEARLY_NOT = 2.0
 """Higher catches more prints of another finger, and skips more of the right one's that overlap little."""
 
 
@@ -23,7 +22,7 @@ def find_misfits(observations: Sequence[Observation]) -> list[int]:
     witnesses = np.linspace(0, count - 1, min(count, _WITNESSES)).round().astype(int)
     evidence = FingerprintEncoder([observations[i] for i in witnesses]).evidence(observations)
 
-    agree = evidence[witnesses] > _AGREE
+    agree = evidence[witnesses] > SAME_FINGER
     linked = np.linalg.matrix_power(agree | agree.T | np.eye(len(witnesses), dtype=bool), len(witnesses))
     group = linked[linked.sum(axis=1).argmax()]
     if 2 * group.sum() <= len(witnesses):

@@ -41,6 +41,7 @@ class Gallery:
         self.reliability = _padded([one.reliability for one in prints], 0)
         self.density = _padded([one.density for one in prints], 1)
         self.descriptors = _padded([one.descriptors for one in prints], 0).transpose(0, 2, 1).copy()
+        self.extents = extents(self.places)
         self.outlines = np.array([extents(one.places).max(axis=1, keepdims=True) for one in prints])
 
 

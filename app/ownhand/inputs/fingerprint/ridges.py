@@ -27,10 +27,10 @@ _FAINTEST = 0.15
 """Ridges weaker than this share of the print's strongest are background, such as the last finger's residue."""
 _FLAT = 0.01
 """A patch wider than a ridge whose grey levels span less than this is padding, or the sensor's frame."""
-_CLEAR = 0.3
+_CLEAR = 0.4
 _LEGIBLE = 0.16
 """Clarity that some of the print must have, and that all of it must. Higher refuses more smudges and dry fingers."""
-_LEAST_CLEAR_AREA = 60 * 60
+_LEAST_CLEAR_AREA = 40 * 40
 _STEP = 4
 """Maps that vary slowly are worked out on every fourth pixel."""
 
@@ -66,9 +66,11 @@ def find_ridges(grey: Floats) -> Ridges:
 
 def _evened(grey: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     """Take out brightness and contrast, ignoring flat areas, whose edge would pass for a ridge."""
-    is_flat = ndimage.morphological_gradient(grey, size=11) < _FLAT
+    is_flat = ndimage.morphological_gradient(grey, size=(11, 11)) < _FLAT
     shown = (~ndimage.maximum_filter(is_flat, 15)).astype(np.float32)
-    brightness = ndimage.gaussian_filter(grey * shown, _PERIOD / 2) / (ndimage.gaussian_filter(shown, _PERIOD / 2) + 1e-6)
+    brightness = ndimage.gaussian_filter(grey * shown, _PERIOD / 2) / (
+        ndimage.gaussian_filter(shown, _PERIOD / 2) + 1e-6
+    )
     detail = (grey - brightness) * shown
     contrast = np.sqrt(_local_mean(detail**2, _PERIOD * 0.7))
     faint = _FAINTEST * float(np.quantile(contrast, 0.98)) + 1e-4

@@ -6,7 +6,7 @@ from ownhand.inputs.base import Observation
 from ownhand.inputs.fingerprint.geometry import squared
 from ownhand.inputs.fingerprint.minutiae import FEWEST, Minutiae, Points
 
-# A careless press, so that the network learns to accept one. Lengths are pixels, and each figure is a spread or a range.
+# A careless press, so that the network learns to accept one. Each is a spread or a range; lengths are pixels.
 _JITTER = 2.5
 _WOBBLE = 0.1
 _SHEAR = 0.03

@@ -16,7 +16,7 @@ class Fingerprint(TypedDict, total=False):
     """Either an image or a minutiae record."""
 
     image: Annotated[str, Field(description="A PNG, JPEG, TIFF, BMP or WSQ file, in base64.")]
-    dpi: Annotated[float, Field(ge=200, le=4000, description="The image's. By default the file's own, or 500.")]
+    dpi: Annotated[float | None, Field(ge=200, le=4000, description="The image's. By default the file's own, or 500.")]
     record: Annotated[str, Field(description="An ISO/IEC 19794-2:2005 or ANSI 378-2004 record, in base64.")]
 
 

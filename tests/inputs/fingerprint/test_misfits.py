@@ -1,0 +1,33 @@
+import pytest
+
+from tests.support.prints import Finger, as_record, observed
+
+
+def prints_of(seeds):
+    return [observed(Finger(seed).record(press)) for press, seed in enumerate(seeds)]
+
+
+@pytest.mark.parametrize(
+    ("fingers", "expected"),
+    [
+        ([1, 1, 1, 1], []),
+        ([1, 1, 2], [2]),
+        ([2, 1, 1, 1], [0]),
+        ([1, 2, 1, 2, 1], [1, 3]),
+        ([1] * 20 + [2] + [1] * 20, [20]),
+        ([], []),
+        ([1, 2], []),
+        ([1, 2, 3], []),
+        ([1, 1, 2, 2], []),
+    ],
+)
+def test_only_a_print_that_an_agreeing_majority_disowns_is_skipped(kind, fingers, expected):
+    misfits = kind.misfits(prints_of(fingers))
+    assert list(misfits) == expected
+    assert all(unusable.reason == "poor_quality" for unusable in misfits.values())
+
+
+def test_prints_that_overlap_only_through_a_third_are_kept(kind):
+    first, second, whole = (Finger(1).minutiae(press, turn=0) for press in range(3))
+    views = first[first[:, 0] < 190], second[second[:, 0] > 230], whole
+    assert kind.misfits([observed(as_record(view)) for view in views]) == {}
