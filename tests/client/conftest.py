@@ -7,7 +7,7 @@ import pytest
 from ownhand.client import AsyncClient, Client
 from tests.client.proxy import Proxy
 from tests.support.people import VECTOR
-from tests.support.server import ADMIN_KEY
+from tests.support.server import ADMIN_KEY, Site
 
 
 class Awaited:
@@ -25,6 +25,13 @@ class Awaited:
     def close(self):
         self.aclose()
         self._runner.close()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The client knows only HTTP, so one database is enough."""
+    with closing(Site(tmp_path_factory.mktemp("site"))) as site:
+        yield site.serve()
 
 
 @pytest.fixture(params=[Client, Awaited], ids=["sync", "async"])

@@ -186,5 +186,7 @@ def test_an_error_says_what_the_service_said(client, connect, server, name):
     assert error.request_id
     with pytest.raises(exported.Unauthorized):
         connect(server.url, "not-a-key").get_user(name, "ada")
+    with pytest.raises(exported.NotFound, match="without /v1"):
+        connect(f"{server.url}/v1").get_user(name, "ada")
     with pytest.raises(exported.TooLarge):
         client.verify(name, "ada", {"x": "0" * 17 * 2**20})

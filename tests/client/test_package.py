@@ -129,8 +129,8 @@ def test_a_call_without_await_isnt_true_but_works_as_a_task(server):
     assert (type(cancelled), ready.status) == (asyncio.CancelledError, "ok")
 
 
-def test_the_manuals_code_runs_and_prints_what_it_says(sqlite_site):
-    environment = sqlite_site.environment(OWNHAND_URL=sqlite_site.serve().url, OWNHAND_KEY=ADMIN_KEY)
+def test_the_manuals_code_runs_and_prints_what_it_says(server):
+    environment = os.environ | {"OWNHAND_URL": server.url, "OWNHAND_KEY": ADMIN_KEY}
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/client.md").read_text(), re.DOTALL)
     assert blocks
     for block in blocks:

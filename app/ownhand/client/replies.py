@@ -23,8 +23,11 @@ def error_of(reply: httpx.Response, url: str) -> ClientError:
         problem = _Problem.model_validate_json(reply.content)
     except ValidationError:
         return unexpected(reply, url)
+    advice = (
+        f" The client's URL, {url}, must be the service's root, without /v1." if problem.code == "not_found" else ""
+    )
     return class_of(problem.code, reply.status_code)(
-        problem.detail,
+        problem.detail + advice,
         code=problem.code,
         status=reply.status_code,
         field=problem.field,

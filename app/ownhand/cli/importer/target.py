@@ -48,9 +48,9 @@ class Target:
                 continue
             if any(_fits(value, other) for other in held.values()):
                 advice = "Say which is meant with --input." if len(found) == 1 else "The names must be the same."
-            elif value["kind"] == "vector":
+            elif value["kind"] == "vector" and any("size" in other for other in held.values()):
                 advice = "Choose the columns with --features or --ignore, or name another collection."
-            elif value["kind"] == "fingerprint":
+            elif value["kind"] in ("vector", "fingerprint"):
                 advice = "Name another collection."
             else:
                 advice = "If the file was misread, pass --text or --phrase. Otherwise name another collection."
