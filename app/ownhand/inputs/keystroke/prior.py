@@ -22,9 +22,9 @@ _FREAKS = 0.55
 _DRIFT = 0.28
 
 # Each pair is for a shared phrase and for the user's own text, which no stranger has practised and its owner will.
-_PATTERN = 0.45, 0.9  # how much of the user's pattern over the keys is owed to the text, and so is everybody's
+_PATTERN = 0.45, 0.82  # how much of the user's pattern over the keys is owed to the text, and so is everybody's
 _STRANGER_SLOWER = 0.2, 0.45
-_OWNER_FASTER = 0.02, 0.25  # times how far a gap is above the knee
+_OWNER_FASTER = 0.02, 0.3  # times how far a gap is above the knee
 
 
 def views(holds: Floats, gaps: Floats) -> Floats:

@@ -23,7 +23,7 @@ _PRIOR_REALISM = 0.25
 # The next real stranger may be nearer than those imagined, so each comes a share of the way to the user: always
 # the first, and more of the second where the network has learned a few people by heart. While few are seen, the user
 # is also taken to be typical of them, by up to the third. More of any is safer, and costs the owner.
-_NEARER = 0.08
+_NEARER = 0.07
 _BY_HEART = 0.55
 _TYPICAL = 0.27
 

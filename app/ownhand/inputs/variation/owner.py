@@ -5,8 +5,11 @@ import numpy as np
 from ownhand.inputs.base import Floats
 from ownhand.inputs.variation.population import Population, draw
 
-# A sample counts half as much as one this many later. Shorter follows change sooner, and is noisier.
-_HALF_LIFE = 20.0
+# The latest samples count about equally, so many or this share of all if that is more, and older ones fade quickly.
+# Fewer follows change sooner, and is noisier.
+_RECENT = 9
+_RECENT_SHARE = 0.15
+_FADE = 4
 # In a typical person's mean deviations: a value this far out counts half toward the centre, and none counts as further.
 _OUTLYING = 1.1
 _FREAK = 8.0
@@ -19,7 +22,7 @@ _WANDER = 0.5
 
 def recency(count: int) -> Floats:
     """Weights for samples that are oldest first. They add up to 1."""
-    weights = 0.5 ** (np.arange(count, dtype=np.float32)[::-1] / _HALF_LIFE)
+    weights = 1 / (1 + (np.arange(count)[::-1] / max(_RECENT, _RECENT_SHARE * count)) ** _FADE)
     return np.asarray(weights / weights.sum(), np.float32)
 
 
