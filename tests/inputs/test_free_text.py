@@ -79,13 +79,27 @@ def test_any_events_give_a_finite_observation_or_a_reason(events):
     assert isinstance(found, Unusable) or np.isfinite(found).all()
 
 
-@pytest.mark.parametrize(("population", "letters"), [(0, LATIN), (2, LATIN), (10, GREEK), (40, LATIN)])
-def test_a_template_tells_its_owner_from_strangers_among_few_people(population, letters):
-    own = sentences(0, 30, letters)
-    template = train(own[:10], [sentences(seed, 10, letters) for seed in range(1, 1 + population)])
-    attacks = scores(template, [sentences(seed, 1, letters)[0] for seed in range(100, 200)])
-    assert eer(scores(template, own[10:]), attacks) < 0.1
-    assert np.mean(attacks >= 2) <= 0.03
+# Simulated typists are more alike than real ones, which the first user's template has no way to know.
+@pytest.mark.parametrize(
+    ("population", "letters", "most"), [(0, LATIN, 0.05), (2, LATIN, 0.02), (10, GREEK, 0.02), (40, LATIN, 0.02)]
+)
+def test_templates_tell_owners_from_strangers_among_few_people(population, letters, most):
+    others = [sentences(seed, 10, letters) for seed in range(20, 20 + population)]
+    strangers = [sentences(seed, 1, letters)[0] for seed in range(100, 200)]
+    errors, admitted = [], []
+    for owner in range(10):
+        own = sentences(owner, 20, letters)
+        template = train(own[:10], others)
+        attacks = scores(template, strangers)
+        errors.append(eer(scores(template, own[10:]), attacks))
+        admitted.append(attacks >= 2)
+    assert np.mean(errors) < 0.1
+    assert np.mean(admitted) <= most
+
+
+def test_a_stored_template_scores_as_before():
+    own = sentences(0, 10)
+    template = train(own[:5], [sentences(1, 5)])
     assert_array_equal(scores(Template.from_bytes(template.to_bytes(), INPUTS), own), scores(template, own))
 
 

@@ -22,6 +22,8 @@ DOUBT = 8
 """With this many other people, what they show and what is guessed count the same."""
 CAUTION = 0.75
 """How far toward the user imagined strangers are moved while few are seen. More is safer, and costs the owner."""
+ALONE = 0.9
+"""For the first user, strangers are taken to differ by this share of the guess, in case they are all much alike."""
 DRAWS = 800
 
 
@@ -83,10 +85,11 @@ def fit_habits(own: Sequence[Observation], others: Others, rng: np.random.Genera
 
     crowd = CAUTION * (1 - trust) * encoder.owner
     taught, held_out = ([encoder.project(texts) for texts in people[half::2]] for half in (0, 1))
+    unseen = imagine(crowd, 1 if people else ALONE, int(DRAWS * (1 - trust)))
     return encoder, Examples(
         positives=encoder.rows(imagine(encoder.owner, DRIFT, DRAWS)),
         negatives=encoder.rows(np.vstack([*taught, imagine(crowd, 1, DRAWS)])),
-        strangers=encoder.rows(np.vstack([*held_out, imagine(crowd, 1, int(DRAWS * (1 - trust)))])),
+        strangers=encoder.rows(np.vstack([*held_out, unseen])),
         people=len(held_out),
         shortcut=np.r_[np.zeros(DIRECTIONS), -np.ones(DIRECTIONS), 1].astype(np.float32),
     )
