@@ -21,7 +21,7 @@ DRIFT = 0.2
 DOUBT = 8
 """With this many other people, what they show and what is guessed count the same."""
 CAUTION = 0.75
-"""How far toward the user imagined strangers are moved while few are seen. More is safer, and costs the owner."""
+"""How far toward the user strangers are moved while few are seen. More is safer, and costs the owner."""
 ALONE = 0.9
 """For the first user, strangers are taken to differ by this share of the guess, in case they are all much alike."""
 DRAWS = 800
@@ -89,7 +89,7 @@ def fit_habits(own: Sequence[Observation], others: Others, rng: np.random.Genera
     return encoder, Examples(
         positives=encoder.rows(imagine(encoder.owner, DRIFT, DRAWS)),
         negatives=encoder.rows(np.vstack([*taught, imagine(crowd, 1, DRAWS)])),
-        strangers=encoder.rows(np.vstack([*held_out, unseen])),
+        strangers=encoder.rows(np.vstack([*(crowd + texts for texts in held_out), unseen])),
         people=len(held_out),
         shortcut=np.r_[np.zeros(DIRECTIONS), -np.ones(DIRECTIONS), 1].astype(np.float32),
     )
