@@ -11,8 +11,9 @@ from ownhand.inputs.fingerprint.prints import Gallery, Print
 
 SHORTCUT = np.array([1.0, 0.5, 0.5], np.float32)
 """The plain matcher, on the evidence from the best reference, from the second best, and from the average one."""
-_UNIT = 10.0
-"""Evidence is linear up to about here, where strangers end, and logarithmic beyond."""
+_AMPLE = 20.0
+"""Features level off past this much evidence, so that in fusion a perfect print can't make up for another input.
+Lower also lowers the highest score that a print can reach."""
 
 
 class FingerprintEncoder(Encoder):
@@ -40,4 +41,4 @@ def summarise(evidence: Floats) -> Floats:
     """Turn the evidence from any number of references into features that mean the same for every user."""
     ranked = np.sort(evidence, axis=1)[:, ::-1]
     features = np.array([ranked[:, 0], ranked[:, :2].min(axis=1), ranked.mean(axis=1)]).T
-    return np.arcsinh(features / _UNIT)
+    return np.asarray(2 * features / np.hypot(features, _AMPLE), np.float32)

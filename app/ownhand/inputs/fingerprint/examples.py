@@ -13,7 +13,7 @@ _POSITIVES = 32
 _NEGATIVES = 48
 _INVENTED_STRANGERS = 96
 """Each costs a comparison. More steady the threshold from one user to the next."""
-_LUCK = 1.0
+_LUCK = 0.8
 """A stranger's chance of this much more evidence falls by a factor of e. More makes every threshold stricter."""
 _DRAWS = 16
 
