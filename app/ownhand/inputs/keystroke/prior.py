@@ -51,7 +51,7 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool) ->
         return each(spread) * rng.standard_normal((count, 2), np.float32).repeat([keys, keys - 1], axis=1)
 
     def seen(typings: Floats) -> Floats:
-        ms: Floats = _KNEE * np.sinh(np.maximum(typings, 0))
+        ms = np.asarray(_KNEE * np.sinh(np.maximum(typings, 0)), np.float32)
         return views(ms[:, holds], ms[:, gaps])
 
     level = np.arcsinh(each(_AVERAGE_MS) / _KNEE)

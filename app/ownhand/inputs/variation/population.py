@@ -102,7 +102,7 @@ def _split(people: Sequence[Floats], prior: Prior) -> tuple[Floats, list[Floats]
     missing = np.isnan(rows)
     rows[missing] = 0
     present = np.add.reduceat(~missing, starts, dtype=np.float32)
-    means: Floats = np.add.reduceat(rows, starts) / np.maximum(present, 1)
+    means = np.asarray(np.add.reduceat(rows, starts) / np.maximum(present, 1), np.float32)
     deviations = np.where(missing, 0, rows - means.repeat(counts, axis=0))
     deviations *= np.sqrt(present / np.maximum(present - 1, 1)).repeat(counts, axis=0)
 
