@@ -38,6 +38,12 @@ def test_any_finite_numbers_train_and_score(data, size, people):
     assert all(np.isfinite(spec.trace(probe)).all() for probe in probes)
 
 
+@pytest.mark.parametrize("size", [3, 100])
+def test_a_collection_in_which_every_sample_is_the_same_still_trains(size):
+    same = [np.ones(size, np.float32)] * 3
+    assert np.isfinite(scores(train(VectorInput(size=size), same, [same] * 9), [same[0], 0 * same[0]])).all()
+
+
 def mixed_units(rows):
     rows = (rows + 3) * 10.0 ** np.linspace(-12, 12, rows.shape[1])
     rows[:, :2] = 0, 7

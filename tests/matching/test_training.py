@@ -104,6 +104,11 @@ def test_the_shortest_and_longest_texts_train_with_a_timing_that_is_never_there(
     assert np.median(scores(template, owner[5:])) > scores(template, others[0]).max()
 
 
+def test_a_typing_of_extremes_trains():
+    typing = np.float32([[60_000, np.nan], [1, 0], [60_000, 60_000], [1, 0]])
+    assert np.isfinite(scores(train(KeystrokeInput(), [typing] * 5), [typing])).all()
+
+
 def test_fused_inputs_each_count(rng):
     inputs = {"typing": PHRASE, "x": VectorInput(size=24)}
 

@@ -18,6 +18,8 @@ __all__ = ["TrainingError", "population_limit", "train_template"]
 
 # The widest gap, in log-odds, that the plain matcher may start with between the user and others.
 _WIDEST_GAP = 20.0
+# Keeps weights within float16 where everybody's samples are all but the same.
+_LARGEST_GAIN = 1000.0
 
 
 def population_limit(inputs: Mapping[str, Input]) -> int:
@@ -55,7 +57,7 @@ def _in_log_odds(examples: Examples) -> Examples:
     own, other = examples.positives @ examples.shortcut, examples.negatives @ examples.shortcut
     gap = abs(own.mean() - other.mean())
     variance = max((own.var() + other.var()) / 2, gap * gap / _WIDEST_GAP)
-    return replace(examples, shortcut=examples.shortcut * (gap / variance if variance else 1))
+    return replace(examples, shortcut=examples.shortcut * (min(gap / variance, _LARGEST_GAIN) if variance else 1))
 
 
 def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random.Generator) -> Network:

@@ -56,7 +56,7 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool) ->
 
     level = np.arcsinh(each(_AVERAGE_MS) / _KNEE)
     user = average(own[:, : len(level)], recency(len(own))[:, None], level)
-    pattern = user - each((user[holds].mean(), user[gaps].mean()))
+    pattern = np.maximum(user - each((user[holds].mean(), user[gaps].mean())), -1.5)  # leaves room above 0 ms
     people = level + _PATTERN[text] * pattern + by_key(_BETWEEN_KEY) + by_typing(_BETWEEN_TYPING)
     noise = by_key(_WITHIN_KEY) * np.exp(by_key((_FREAKS, _FREAKS)) - _FREAKS**2) + by_typing(_WITHIN_TYPING)
     faster = np.maximum(by_typing((0, _OWNER_FASTER[text])), 0) * np.maximum(user - 1, 0)

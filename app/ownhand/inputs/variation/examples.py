@@ -64,5 +64,5 @@ def _guesses(
 def _near_strangers(centre: Floats, population: Population, count: int, rng: np.random.Generator) -> Floats:
     means, deviations = population.strangers(count, _CALIBRATION_NOVELTY, rng)
     means += _TYPICAL * population.doubt * (centre - population.centre)
-    nearer = _NEARER + _BY_HEART * population.doubt * (1 - population.doubt)
+    nearer = _NEARER + _BY_HEART * population.prior.caution * population.doubt * (1 - population.doubt)
     return means + nearer * (centre - means) + deviations

@@ -30,6 +30,8 @@ class Prior:
     """A pool of people's deviations from `centre`."""
     drift: float
     """How far one person changes over time, as a share of how far people differ."""
+    caution: float = 1.0
+    """How much more than usual to distrust a calibration on few people."""
     owner_change: Floats | None = None
     """A pool of further ways in which the user may change, such as by practice."""
     stranger_change: Floats | None = None

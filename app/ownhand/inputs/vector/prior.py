@@ -24,6 +24,8 @@ _LEAST_NOISE = 0.05
 _LONE_NOISE = 0.4
 # Nothing says that enrolment spanned more than one sitting, so much change is allowed for.
 _DRIFT = 0.6
+# This prior knows nothing of what the features mean, so a few people leave more unseen than a few typists do.
+_CAUTION = 2.2
 
 
 def guess_differences(own: Doubles) -> Doubles:
@@ -52,4 +54,4 @@ def feature_prior(own: Floats, others: Sequence[Floats], apart: Doubles, rng: np
         between += (share / len(seen)) ** 0.5 * rng.standard_normal((count, len(seen)), np.float32) @ seen
     between *= _BETWEEN * np.exp(_UNEVENNESS * rng.standard_normal((count, 1), np.float32))
     between += np.arcsinh(np.minimum(apart, 100) * rng.standard_normal((count, size))).astype(np.float32)
-    return Prior(np.zeros(size, np.float32), within, between, _DRIFT)
+    return Prior(np.zeros(size, np.float32), within, between, _DRIFT, _CAUTION)
