@@ -58,9 +58,10 @@ def upgrade() -> None:
         sa.Column("collection_id", sa.BigInteger(), nullable=True),
         sa.Column("erased_at", sa.Double(), nullable=False),
         sa.Column("settled", sa.Boolean(), nullable=False),
+        sa.Column("wiped", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="erasures_pk"),
     )
-    op.create_index("erasures_by_state", "erasures", ["settled", "erased_at"])
+    op.create_index("erasures_by_state", "erasures", ["wiped", "settled"])
     op.create_table(
         "master_keys",
         sa.Column("id", sa.LargeBinary(), nullable=False),

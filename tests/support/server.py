@@ -46,6 +46,7 @@ class Site:
     def environment(self, **overrides):
         """An override of None unsets the variable."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("OWNHAND_")}
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling anew would double the time of each start
         return {name: value for name, value in (inherited | self.settings | overrides).items() if value is not None}
 
     def run(self, *arguments, **overrides):

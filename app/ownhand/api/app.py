@@ -9,6 +9,7 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
+from starlette.routing import compile_path
 from starlette.types import ASGIApp
 
 from ownhand.api import collections, document, enrolling, history, keys, operations, users, verifying
@@ -44,6 +45,10 @@ def create_app(store: Store, pages: Sequence[APIRouter] = ()) -> ASGIApp:
     return Front(app)
 
 
-async def _pass_on(_request: Request, error: Exception) -> Response:
+async def _pass_on(request: Request, error: Exception) -> Response:
     """Leave every error to `Front`, in place of FastAPI's own replies, which echo the request."""
+    if isinstance(error, HTTPException) and error.status_code == 405:  # Starlette names one route's methods only
+        for path, methods in request.app.openapi()["paths"].items():
+            if compile_path(path)[0].match(request.scope["path"]):
+                raise HTTPException(405, headers={"Allow": ", ".join(map(str.upper, methods))})
     raise error

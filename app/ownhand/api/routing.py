@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 from fastapi import Depends, FastAPI, Path, Query, Request
 from fastapi.security import HTTPBearer
-from pydantic import AfterValidator, TypeAdapter
+from pydantic import AfterValidator, TypeAdapter, WithJsonSchema
 
 from ownhand.api.exchange import Exchange
 from ownhand.api.problems import documented
@@ -97,6 +97,7 @@ CollectionName: TypeAlias = Annotated[Slug, Path(openapi_examples={"login": {"va
 UserId: TypeAlias = Annotated[UserName, Path(openapi_examples={"ada": {"value": "ada"}})]
 Moment: TypeAlias = Annotated[
     Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))] | None,
+    WithJsonSchema({"anyOf": [{"type": "string", "format": "date-time"}, {"type": "number"}]}),
     Query(description="RFC 3339, or seconds since the epoch. UTC unless it says otherwise."),
 ]
 

@@ -23,7 +23,7 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
-        raise OwnhandError(f"Can't listen on {host} port {port}: {cause}. See --host and --port.") from None
+        raise OwnhandError(f"Can't listen on {host} port {port}: {cause}. Choose another with --port.") from None
 
 
 def url_of(listener: socket.socket) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 import structlog
@@ -11,7 +11,7 @@ from ownhand.service import metrics
 from ownhand.service.retention import sweep
 from ownhand.service.retraining import train_next
 from ownhand.service.runtime import Runtime
-from ownhand.service.workers import store_of
+from ownhand.service.workers import WorkerLost, store_of
 from ownhand.settings import Settings
 from ownhand.storage.queue import Priority
 from ownhand.storage.store import Store
@@ -25,7 +25,8 @@ PAUSE_AFTER_FAILURE_SECONDS = 2
 @asynccontextmanager
 async def running(store: Store) -> AsyncIterator[Runtime]:
     runtime = Runtime(store)
-    await runtime.enrolling.run(_warm_up, store.settings)
+    with suppress(WorkerLost):  # to a signal, before it has learned to ignore them
+        await runtime.enrolling.run(_warm_up, store.settings)
     steps = [("sweep", partial(_sweep, runtime))]
     for trainer in range(store.settings.trainers):  # only the first trains what nobody asked for
         steps.append(("retraining", partial(train_next, runtime, Priority.RENEW if trainer else Priority.GROW)))

@@ -11,12 +11,12 @@ from ownhand.service import withdrawals
 from ownhand.service.keys import COMMAND_LINE
 from ownhand.service.startup import prepare
 from ownhand.service.withdrawals import Withdrawals
-from ownhand.storage import audit, collections, copying, master_keys, users
+from ownhand.storage import audit, collections, copying, master_keys, users, wiping
 from ownhand.storage.backup_file import is_backup, read_blocks, write_blocks
 from ownhand.storage.copying import Block
 from ownhand.storage.errors import WrongMasterKey
 from ownhand.storage.files import replacing
-from ownhand.storage.migrate import current_schema
+from ownhand.storage.migrate import SCHEMA
 from ownhand.storage.store import Store
 
 Progress: TypeAlias = Callable[[int, int], None]
@@ -36,7 +36,7 @@ def back_up(store: Store, path: Path, progress: Progress) -> int:
     with replacing(path) as file, store.database.read() as connection:
         rows, user_count = copying.count_rows(connection), users.count(connection)
         keys = sorted(master_keys.needed(connection))
-        head = {"schema": current_schema(), "made_at": time.time(), "rows": rows, "master_keys": keys}
+        head = {"schema": SCHEMA, "made_at": time.time(), "rows": rows, "master_keys": keys}
         write_blocks(file, store.ring, chain([head], _reported(copying.read_tables(connection), rows, progress)))
     with store.database.write() as connection:
         audit.record(connection, COMMAND_LINE, "backup", detail=f"{user_count} users")
@@ -64,14 +64,14 @@ def restore(store: Store, file: BinaryIO, carried: Withdrawals, progress: Progre
         erased = withdrawals.enforce(connection, carried)
         user_count = users.count(connection)
         audit.record(connection, COMMAND_LINE, "restore", detail=f"{user_count} users")
-    store.database.flush_log()
+    wiping.wipe(store.database)
     return Restored(head["made_at"], user_count, erased)
 
 
 def _check(store: Store, file: BinaryIO) -> dict[str, Any]:
     blocks = read_blocks(file, store.ring)
     head: dict[str, Any] = next(blocks)
-    if head["schema"] != current_schema():
+    if head["schema"] != SCHEMA:
         raise OwnhandError(f"The backup has schema {head['schema']}, which this release can't load.")
     if not set(head["master_keys"]) <= store.ring.keys.keys():
         raise WrongMasterKey("The backup was made during a rotation, and needs the older master key too. Add that key.")

@@ -9,13 +9,14 @@ from sqlalchemy import Connection
 from ownhand.service.errors import CollectionInUse
 from ownhand.service.finding import find_collection, find_user
 from ownhand.service.names import Address
-from ownhand.storage import audit, collections, erasures, population, queue, users
+from ownhand.storage import audit, collections, erasures, population, queue, users, wiping
 from ownhand.storage.database import Record
 from ownhand.storage.store import Store
 
 log = structlog.get_logger()
 
 BATCH = 200  # users a transaction, so that verifies get their turn in between
+QUICK_WIPE_BYTES = 256 * 2**20  # a larger SQLite file is searched for stray copies after the reply
 RENEWAL_DELAY_SECONDS = 5  # erasures within this time share one retraining
 
 
@@ -25,7 +26,7 @@ def erase_user(store: Store, actor: str, address: Address) -> None:
         erase_users(connection, collection, [user.id])
         audit.record(connection, actor, "user.erase", collection=address.collection, user_id=user.id)
     _settle(store, collection.id, user.id)
-    store.database.flush_log()
+    _wipe_if_quick(store)
 
 
 def erase_users(connection: Connection, collection: Record, user_ids: Sequence[int]) -> None:
@@ -47,7 +48,7 @@ def erase_collection(store: Store, actor: str, name: str, force: bool) -> None:
         audit.record(connection, actor, "collection.erase", collection=name, detail=f"{collection.users} users")
     _empty(store, collection.id)
     _settle(store, collection.id, collection.id)
-    store.database.flush_log()
+    _wipe_if_quick(store)
 
 
 def finish_erasures(store: Store) -> None:
@@ -58,6 +59,22 @@ def finish_erasures(store: Store) -> None:
         _empty(store, collection_id)
     for erased in unsettled:
         _settle(store, erased.collection_id, erased.id)
+    _wipe(store)
+
+
+def _wipe_if_quick(store: Store) -> None:
+    if wiping.size_of(store.database) <= QUICK_WIPE_BYTES:
+        _wipe(store)
+    else:
+        store.database.flush_log()
+
+
+def _wipe(store: Store) -> None:
+    with store.database.read() as connection:
+        ids = erasures.unwiped(connection, BATCH * 100)
+    if ids and wiping.wipe(store.database):
+        with store.database.write() as connection:
+            erasures.mark_wiped(connection, ids)
 
 
 def _empty(store: Store, collection_id: int) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ownhand.errors import OwnhandError
 from ownhand.service.keys import COMMAND_LINE
-from ownhand.storage import audit, master_keys, resealing, users
+from ownhand.storage import audit, master_keys, resealing, users, wiping
 from ownhand.storage.store import Store
 
 BATCH = 25  # users a transaction: their verifies wait for it
@@ -47,5 +47,5 @@ def rotate(store: Store, progress: Callable[[int, int], None]) -> Rotation:
         after = owners[-1].id
         counts["users"] += len(owners)
         progress(counts["users"], total)
-    store.database.flush_log()
+    wiping.wipe(store.database)
     return Rotation(counts["resealed"], counts["damaged"])

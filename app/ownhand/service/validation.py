@@ -11,6 +11,7 @@ from ownhand.service.names import IN_WORDS
 T = TypeVar("T")
 
 STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+_MOST_FAULTS = 10_000  # pydantic lists all or none, and a million would take a gigabyte
 _LONGEST_STEP = 64  # of a field's path: an unknown field's name is the caller's text
 
 
@@ -26,9 +27,10 @@ def parse(adapter: TypeAdapter[T], body: bytes) -> T:
         raise first_fault(error) from None
 
 
-def first_fault(error: ValidationError, within: str = "") -> InvalidRequest:
-    fault = error.errors(include_url=False, include_input=False)[0]
-    return describe({**fault, "loc": (within, *fault["loc"]) if within else fault["loc"]})
+def first_fault(error: ValidationError) -> InvalidRequest:
+    if error.error_count() > _MOST_FAULTS:
+        return InvalidRequest("body", f"has over {_MOST_FAULTS:,} unknown or wrong fields.")
+    return describe(error.errors(include_url=False, include_input=False)[0])
 
 
 def describe(fault: Mapping[str, Any]) -> InvalidRequest:

@@ -27,7 +27,11 @@ def page(
     query = select(attempts, users.c.name.label("user")).join(users, users.c.id == attempts.c.user_id)
     if wanted.user_id is None:  # a user implies the collection, and naming both could pick the wrong index
         query = query.where(attempts.c.collection_id == collection_id)
-    for name in ("user_id", "decision", "reason", "reference"):
+    if wanted.reference is not None:  # as a plain condition, SQLite would prefer scanning in the order asked for
+        same = attempts.alias()
+        ids = select(same.c.id).where(same.c.collection_id == collection_id, same.c.reference == wanted.reference)
+        query = query.where(attempts.c.id.in_(ids))
+    for name in ("user_id", "decision", "reason"):
         if (value := getattr(wanted, name)) is not None:
             query = query.where(attempts.c[name] == value)
     if wanted.since is not None:

@@ -191,7 +191,8 @@ erasures = Table(
     Column("collection_id", BigInteger),
     Column("erased_at", Double, nullable=False),
     Column("settled", Boolean, nullable=False),  # the templates trained against them are queued
-    Index("erasures_by_state", "settled", "erased_at"),
+    Column("wiped", Boolean, nullable=False),  # after that, no byte of them is left in SQLite's files
+    Index("erasures_by_state", "wiped", "settled"),
 )
 
 audit = Table(

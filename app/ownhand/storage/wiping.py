@@ -1,0 +1,73 @@
+"""Clearing the last copies of deleted rows out of a SQLite file.
+
+`secure_delete` overwrites a row where it is. But when SQLite repacks a page, it leaves old copies of rows in the
+page's unused middle, and those outlive the row. VACUUM clears them, but keeps writers out for as long as it takes to
+rewrite the whole file. This zeroes just those unused bytes, a few pages at a time, so a crash can't harm anything.
+"""
+
+import os
+import struct
+from collections.abc import Iterator
+from functools import cache
+
+from ownhand.storage.database import Database
+
+PAGES_AT_ONCE = 1024  # writers wait while this many are cleared
+TRIES = 20  # to find a moment with no reader on an older state
+# From the file format: a B-tree page starts with its type, which gives the length of its header.
+_HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
+# Other pages start with a page number, whose first byte is below 2 until the file has this many pages (137 GB).
+_MOST_PAGES = 2**25
+
+
+def size_of(database: Database) -> int:
+    """Give the bytes that `wipe` would read."""
+    return os.fstat(_descriptor(database)).st_size if database.is_sqlite else 0
+
+
+def wipe(database: Database) -> bool:
+    """Give False if a long reader is in the way."""
+    if not database.is_sqlite:
+        return True
+    if not database.flush_log():
+        return False
+    with database.connect() as connection:
+        page_size = connection.exec_driver_sql("PRAGMA page_size").scalar_one()
+    file = _descriptor(database)
+    for first in range(1, size_of(database) // page_size, PAGES_AT_ONCE):  # page 0 holds the schema only
+        if any(_stale(file, first, page_size)) and not any(_clear(database, first, page_size) for _ in range(TRIES)):
+            return False
+    os.fsync(file)
+    return database.flush_log()
+
+
+def _clear(database: Database, first: int, page_size: int) -> bool:
+    file = _descriptor(database)
+    with database.connect() as other, database.write() as connection:
+        # With the write lock held and the whole log copied into the file, SQLite has nothing to write there.
+        busy, logged, copied = other.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
+        if busy or logged != copied or size_of(database) >= _MOST_PAGES * page_size:
+            return False
+        for start, length in _stale(file, first, page_size):
+            os.pwrite(file, bytes(length), start)
+        # Connections must forget the pages that they have cached. A commit sees to the others.
+        connection.exec_driver_sql("PRAGMA shrink_memory")
+        connection.exec_driver_sql("PRAGMA user_version = 0")
+    return True
+
+
+def _stale(file: int, first: int, page_size: int) -> Iterator[tuple[int, int]]:
+    """Give the offset and length of each unused middle that isn't all zeros."""
+    pages = os.pread(file, PAGES_AT_ONCE * page_size, first * page_size)
+    for page in range(0, len(pages) - page_size + 1, page_size):
+        if header := _HEADER_BYTES.get(pages[page]):
+            cells, content = struct.unpack_from(">HH", pages, page + 3)
+            start, end = header + 2 * cells, content or 65_536
+            if start < end <= page_size and pages[page + start : page + end] != bytes(end - start):
+                yield first * page_size + page + start, end - start
+
+
+@cache
+def _descriptor(database: Database) -> int:
+    """It is never closed: closing any descriptor of a file drops all of this process's locks on it, SQLite's too."""
+    return os.open(database.engine.url.database or "", os.O_RDWR)
