@@ -1,0 +1,1 @@
+"""Speed benchmarks over HTTP. docs/speed.md says how to run them."""

@@ -1,0 +1,63 @@
+"""What both speed benchmarks need: real typists, a service with users in it, a stopwatch and tables."""
+
+import json
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from benchmarks.speed.load import Target
+from ownhand.evaluation.options import ReadOptions
+from ownhand.evaluation.readers import read_dataset
+from tests.support.server import Collection, Server, ok
+
+JSON = {"Content-Type": "application/json"}
+
+
+def read_people(path: Path, most: int | None = None, **options) -> tuple[dict, list[list[dict]]]:
+    """Give a file's `inputs`, and each person's samples."""
+    dataset = read_dataset(path, ReadOptions(**options))
+    return dataset.inputs, [[entry.sample for entry in entries] for entries in list(dataset.people.values())[:most]]
+
+
+def populate(server: Server, name: str, inputs: dict, people: Sequence[list[dict]]) -> Collection:
+    """Enrol users `u0` and up, and leave no training pending."""
+    collection = server.collection(inputs, name=name)
+    for number, samples in enumerate(people):
+        collection.enrol(f"u{number}", samples)
+    ok(collection.post("/retrain"))
+    collection.settle(seconds=3600)
+    return collection
+
+
+def target_of(server: Server, collection: Collection, typists: list[list[dict]]) -> Target:
+    """Aim at all its users with a stored key of the `verify` scope, as a login would."""
+    key = ok(server.http.post("/v1/keys", json={"scopes": ["verify"], "collections": [collection.name]}))["key"]
+    return Target(server.url, collection.path, key, ok(collection.get())["users"], typists)
+
+
+def median_ms(calls: Iterable[Callable[[], object]]) -> float:
+    times = []
+    for call in calls:
+        started = time.perf_counter()
+        call()
+        times.append(1000 * (time.perf_counter() - started))
+    return statistics.median(times)
+
+
+def posting(http, path: str, body: dict) -> Callable[[], object]:
+    """Give a call whose body is already encoded, so that a stopwatch sees the service's time alone."""
+    content = json.dumps(body).encode()
+    return lambda: ok(http.post(path, content=content, headers=JSON))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print("\n|", " | ".join(headings), "|\n|---|" + "--:|" * (len(headings) - 1))
+    for row in rows:
+        print("|", " | ".join(map(_cell, row)), "|", flush=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
