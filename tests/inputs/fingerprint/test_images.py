@@ -152,4 +152,10 @@ def test_a_damaged_header_never_raises(kind, form, changes):
 )
 def test_other_writers_files_read_as_their_png_does(data_dir, names):
     first, second = ({"image": encoded((data_dir / "fingerprint" / name).read_bytes())} for name in names)
-    assert matcher([first])([second]) > 5
+    assert np.array_equal(observed(first), observed(second))
+
+
+def test_a_rolled_print_leaves_room_for_a_strict_threshold(data_dir):
+    rolled = {"image": encoded((data_dir / "fingerprint/formats/print.wsq").read_bytes())}
+    view = rows_of(observed(rolled))
+    assert matcher([rolled])([as_record(view[view[:, 0] < 300])]) > 4

@@ -22,6 +22,8 @@ _EDGE = 8.0
 _SCARCE = 14
 _SCARCITY_COST = 0.5
 """A few minutiae fit somewhere on any finger and contradict little, so each one short of this many costs evidence."""
+_FLOOR = -4.0
+"""Evidence against levels off here. Beyond, it shows only how large the prints are, and would skew the threshold."""
 
 
 def compare(probe: Print, gallery: Gallery) -> Floats:
@@ -40,7 +42,8 @@ def compare(probe: Print, gallery: Gallery) -> Floats:
     mine = extents(placement.places)
     from_probe = _evidence(odds.max(axis=2), probe.reliability, mine - gallery.outlines)
     from_gallery = _evidence(odds.max(axis=1), gallery.reliability, gallery.extents - mine.max(axis=2, keepdims=True))
-    return np.asarray((from_probe + from_gallery) / 2 - _SCARCITY_COST * max(0, _SCARCE - len(probe.places)))
+    evidence = (from_probe + from_gallery) / 2 - _SCARCITY_COST * max(0, _SCARCE - len(probe.places))
+    return np.asarray(evidence / (1 + np.maximum(evidence / _FLOOR, 0)))
 
 
 def _closeness(placement: Placement, gallery: Gallery) -> Floats:

@@ -16,6 +16,9 @@ _INVENTED_STRANGERS = 96
 _LUCK = 0.8
 """A stranger's chance of this much more evidence falls by a factor of e. More makes every threshold stricter."""
 _DRAWS = 16
+_COINCIDENCE = 3.0
+"""The most evidence that an invented stranger counts for. A print that happens to be a little symmetric resembles
+its mirror image in press after press, which would pass for a long tail."""
 
 
 def draw_examples(
@@ -24,7 +27,7 @@ def draw_examples(
     """Train against invented fingers. Calibrate on other invented ones, and on everyone's real prints."""
     real = [observation for person in others for observation in person]
     negatives = _invented(references, real, _NEGATIVES, rng)
-    invented = encoder.evidence(_invented(references, real, _INVENTED_STRANGERS, rng))
+    invented = encoder.evidence(_invented(references, real, _INVENTED_STRANGERS, rng)).clip(max=_COINCIDENCE)
     # The same finger under another user id is no stranger, and would push the threshold out of its owner's reach.
     people = [evidence for evidence in map(encoder.evidence, others) if evidence.max() < SAME_FINGER]
     return Examples(

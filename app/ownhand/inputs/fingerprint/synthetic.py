@@ -15,6 +15,8 @@ _FALSE_SHARE = (0.05, 0.4)
 _FALSE_OFFSET = 25.0
 _SHOWN_SHARE = (0.5, 1.0)
 _OFF_CENTRE = 80.0
+_FLAT_PRESS = 50
+"""Minutiae. A press shows no more than this, even of a finger that was enrolled rolled."""
 
 
 def press_again(observation: Observation, rng: np.random.Generator) -> Observation:
@@ -26,7 +28,7 @@ def press_again(observation: Observation, rng: np.random.Generator) -> Observati
     places += _SHEAR * _noise(rng, 1) * places.conj() + _CURVE * _noise(rng, 1) * squared(places)
     directions = directions * np.exp(1j * rng.normal(0, _WOBBLE, count))
     nearest = np.abs(places - _OFF_CENTRE * _noise(rng, 1)).argsort()
-    shown = nearest[: max(FEWEST, round(count * rng.uniform(*_SHOWN_SHARE)))]
+    shown = nearest[: max(FEWEST, round(min(count, _FLAT_PRESS) * rng.uniform(*_SHOWN_SHARE)))]
     return Minutiae(places, directions, reliability).take(shown).observation()
 
 
