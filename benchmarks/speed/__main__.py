@@ -14,7 +14,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from benchmarks.speed.common import median_ms, populate, posting, print_table, read_people, target_of
+from benchmarks.speed.common import median_ms, populate, posting, print_table, read_typists, target_of
 from benchmarks.speed.filling import multiply
 from benchmarks.speed.load import Run, Target, get_load, verify_load
 from tests.support.postgres import free_port
@@ -183,7 +183,7 @@ def main() -> None:
     parser.add_argument("--users", type=int, nargs="+", default=[100, 100_000], help="collection sizes to compare")
     parser.add_argument("--only", choices=["usual", "training", "growth"])
     options = parser.parse_args()
-    inputs, people = read_people(options.data / "keystroke/cmu.csv")
+    inputs, people = read_typists(options.data)
     typists = [samples[:TYPINGS] for samples in people[:USERS]]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.common import median_ms, populate, posting, print_table, read_people, target_of
+from benchmarks.speed.common import median_ms, populate, posting, print_table, read_people, read_typists, target_of
 from benchmarks.speed.filling import multiply
 from benchmarks.speed.load import verify_load
 from ownhand.client import Client
@@ -24,12 +24,9 @@ SECONDS = 4
 
 def kinds(data: Path) -> Iterator[tuple[str, dict, list[list[dict]], int]]:
     """Give each kind's name, inputs, people and usual number of enrolment samples."""
-    inputs, typists = read_people(data / "keystroke/cmu.csv")
+    inputs, typists = read_typists(data)
     yield "Shared phrase", inputs, typists, 10
-    without_keys = [
-        [{"typing": [{"down": e["down"], "up": e["up"]} for e in one["typing"]]} for one in p] for p in typists
-    ]
-    yield "Own password", {"typing": {"kind": "keystroke"}}, without_keys, 10
+    yield "Own password", {"typing": {"kind": "keystroke"}}, read_people(data / "keystroke/cmu.csv")[1], 10
     yield "Free text", *read_people(data / "keystroke/aalto.csv.gz", 100), 10
     yield "Vector of 59", *read_people(data / "vector/zju-gait.csv.gz", 100), 5
     yield "Vector of 512", *read_people(data / "vector/lfw-faces.csv.gz", 100), 3
@@ -148,7 +145,7 @@ def main() -> None:
                 headings = ["Input", "Enrol, ms", "Enrol ten times as many, ms", "Verify, ms", "`score`, ms a sample"]
                 print_table(headings, each_kind(site.serve(), options.data))
         if options.only in (None, "operations"):
-            inputs, people = read_people(options.data / "keystroke/cmu.csv")
+            inputs, people = read_typists(options.data)
             typists, postgres = [samples[180:200] for samples in people], Postgres()
             try:
                 makers = {"SQLite": new_site, "PostgreSQL": partial(new_site, postgres)}

@@ -20,6 +20,15 @@ def read_people(path: Path, most: int | None = None, **options) -> tuple[dict, l
     return dataset.inputs, [[entry.sample for entry in entries] for entries in list(dataset.people.values())[:most]]
 
 
+def read_typists(data: Path) -> tuple[dict, list[list[dict]]]:
+    """Give the CMU typings with their keys, as a browser would send them."""
+    inputs, people = read_people(data / "keystroke/cmu.csv")
+    keys = [key.replace("\n", "Enter") for key in inputs["typing"]["phrase"]]
+    for sample in (sample for samples in people for sample in samples):
+        sample["typing"] = [{"key": key, **event} for key, event in zip(keys, sample["typing"], strict=True)]
+    return inputs, people
+
+
 def populate(server: Server, name: str, inputs: dict, people: Sequence[list[dict]]) -> Collection:
     """Enrol users `u0` and up, and leave no training pending."""
     collection = server.collection(inputs, name=name)

@@ -140,7 +140,7 @@ class Server:
 
 
 def ok(reply):
-    assert reply.is_success, f"{reply.status_code} {reply.text}"
+    assert reply.is_success, f"{reply.status_code} {reply.text[:500]}"
     return reply.json() if reply.content else None
 
 
