@@ -14,8 +14,6 @@ import numpy as np
 from fastapi import Depends, FastAPI
 from pydantic import BaseModel
 from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sqlalchemy import ForeignKey, create_engine, event, select
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
@@ -93,8 +91,10 @@ def enrol(name: str, body: Enrolment, session: Database, train: bool = True) -> 
         others = np.vstack(
             [pickle.loads(one) for one in session.scalars(select(User.features).where(User.name != name))]
         )
-        model = make_pipeline(StandardScaler(), MLPClassifier(random_state=0))
-        user.model = pickle.dumps(model.fit(np.vstack([own, others]), [1] * len(own) + [0] * len(others)))
+        rows = np.vstack([own, others])
+        mean, spread = rows.mean(axis=0), rows.std(axis=0)
+        model = MLPClassifier(random_state=0).fit((rows - mean) / spread, [1] * len(own) + [0] * len(others))
+        user.model = pickle.dumps((mean, spread, model))
     user.features = pickle.dumps(own)
     session.add(user)
     session.commit()
@@ -104,7 +104,8 @@ def enrol(name: str, body: Enrolment, session: Database, train: bool = True) -> 
 @app.post("/users/{name}/verify")
 def verify(name: str, body: Verification, session: Database) -> dict[str, float | bool]:
     user = session.scalars(select(User).where(User.name == name)).one()
-    score = float(pickle.loads(user.model).predict_proba([body.sample.features()])[0, 1])
+    mean, spread, model = pickle.loads(user.model)
+    score = float(model.predict_proba((np.array([body.sample.features()]) - mean) / spread)[0, 1])
     session.add(Attempt(user_id=user.id, at=time.time(), score=score))
     session.commit()
     return {"accept": score >= 0.5, "score": score}

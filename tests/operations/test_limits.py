@@ -18,7 +18,7 @@ from tests.support.server import OWNHAND, ok, refused
 
 JSON = {"Content-Type": "application/json"}
 MIB = 2**20
-CAPS = (f"--data={1024 * MIB}", "--cpu=60")  # for all these tests together
+CAPS = (f"--data={2048 * MIB}", "--cpu=60")  # for all these tests together
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ import numpy as np
 
 FORMAT_VERSION = 1
 _ARRAY = 1
+_BUFFER_BYTES = 4096  # to start with; the library's default is 256 KiB for every call
 _TYPES = frozenset({"<f2", "<f4", "<f8", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8", "|b1"})
 
 
@@ -16,7 +17,7 @@ class FormatError(ValueError):
 
 def pack(label: str, content: Any) -> bytes:
     """Serialise dicts, lists, strings, numbers, bytes and arrays of numbers."""
-    return msgpack.packb([label, FORMAT_VERSION, content], default=_pack_array)
+    return _packed([label, FORMAT_VERSION, content])
 
 
 def unpack(label: str, packed: bytes) -> Any:
@@ -30,11 +31,15 @@ def unpack(label: str, packed: bytes) -> Any:
     return content
 
 
+def _packed(content: Any) -> bytes:
+    return msgpack.packb(content, default=_pack_array, buf_size=_BUFFER_BYTES)  # type: ignore[call-arg]
+
+
 def _pack_array(value: object) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray) and value.dtype.str in _TYPES:
-        return msgpack.ExtType(_ARRAY, msgpack.packb([value.dtype.str, value.shape, value.tobytes()]))
+        return msgpack.ExtType(_ARRAY, _packed([value.dtype.str, value.shape, value.tobytes()]))
     raise TypeError(f"Can't store a {type(value).__name__}.")
 
 

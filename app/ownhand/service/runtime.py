@@ -3,21 +3,18 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
-from ownhand.service.batcher import Batcher
-from ownhand.service.settling import settle
+from ownhand.service.ledger import Ledger
 from ownhand.service.workers import Lane
-from ownhand.storage.database import POOL_SIZE, WAIT_SECONDS
+from ownhand.storage.database import DEADLINE_SECONDS, POOL_SIZE
 from ownhand.storage.errors import Unavailable
 from ownhand.storage.store import Store
 
 T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 
-DEADLINE_SECONDS = WAIT_SECONDS + 1  # for a database that neither answers nor hangs up
 TRAINING_SECONDS = 120
 JUDGING_SECONDS = 20
 
@@ -29,7 +26,7 @@ class Runtime:
         self.enrolling = Lane(self.settings.trainers, TRAINING_SECONDS)
         self.retraining = Lane(self.settings.trainers, TRAINING_SECONDS)
         self.judging = Lane(self.settings.trainers, JUDGING_SECONDS)
-        self.ledger = Batcher(partial(settle, store))
+        self.ledger = Ledger(store)
         self.work_queued = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         self._glances = ThreadPoolExecutor(2, "glance")
@@ -41,11 +38,11 @@ class Runtime:
         """Run one indexed read. In SQLite that never waits, and takes less time than waking a thread."""
         if self.store.database.is_sqlite:
             return function(*args)
-        return await self.in_time(self._loop.run_in_executor(self._glances, function, *args))
+        return await self._in_time(self._loop.run_in_executor(self._glances, function, *args))
 
     async def query(self, function: Callable[[Store, *Ts], T], *args: *Ts) -> T:
         """Run a short transaction."""
-        return await self.in_time(self._loop.run_in_executor(self._queries, function, self.store, *args))
+        return await self._in_time(self._loop.run_in_executor(self._queries, function, self.store, *args))
 
     async def chore(self, function: Callable[[Store, *Ts], T], *args: *Ts) -> T:
         """Run database work whose length depends on how much is stored, once the database has shown that it answers."""
@@ -53,7 +50,7 @@ class Runtime:
         return await self._loop.run_in_executor(self._chores, function, self.store, *args)
 
     @staticmethod
-    async def in_time(work: Awaitable[T]) -> T:
+    async def _in_time(work: Awaitable[T]) -> T:
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
                 return await work

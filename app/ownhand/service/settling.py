@@ -14,8 +14,8 @@ from ownhand.service.errors import IdempotencyConflict, UserNotFound
 from ownhand.service.lockout import Bar, bar_of
 from ownhand.service.verdicts import Decision, Reason, Verdict
 from ownhand.storage import master_keys, places, verifying
-from ownhand.storage.sealing import Owner, Vault
-from ownhand.storage.store import Store
+from ownhand.storage.direct import Direct
+from ownhand.storage.sealing import KeyRing, Owner, Vault
 from ownhand.storage.time_ids import time_id
 from ownhand.storage.verifying import Standing
 
@@ -55,26 +55,24 @@ class Settled(NamedTuple):
     is_new: bool
 
 
-def settle(store: Store, attempts: list[Attempt]) -> list[Settled | Exception]:
-    """Decide attempts in their order of arrival, in one transaction. One user's trouble stays theirs."""
+def settle(direct: Direct, ring: KeyRing, attempts: list[Attempt]) -> list[Settled | Exception]:
+    """Decide attempts in their order of arrival, in the caller's transaction. One user's trouble stays theirs."""
+    master_keys.check_active(direct, ring.writing_id)
+    standings = verifying.lock_users(direct, {attempt.owner.id for attempt in attempts})
+    batch = _Batch(direct, time.time())
     outcomes: list[Settled | Exception] = []
-    with store.direct.write():
-        ring = store.ring
-        master_keys.check_active(store.direct, ring.writing_id)
-        standings = verifying.lock_users(store.direct, {attempt.owner.id for attempt in attempts})
-        ledger = _Ledger(store, time.time())
-        for attempt in attempts:
-            if attempt.vault.ring is not ring:
-                attempt.vault = ring.vault(attempt.owner)
-            standing = standings.get(attempt.owner.id)
-            outcomes.append(ledger.settle(attempt, standing) if standing else UserNotFound())
-        verifying.write(store.direct, ledger.records, ledger.samples, standings.values(), ledger.now)
+    for attempt in attempts:
+        if attempt.vault.ring is not ring:  # the master key was rotated meanwhile
+            attempt.vault = ring.vault(attempt.owner)
+        standing = standings.get(attempt.owner.id)
+        outcomes.append(batch.settle(attempt, standing) if standing else UserNotFound())
+    verifying.write(direct, batch.records, batch.samples, standings.values(), batch.now)
     return outcomes
 
 
-class _Ledger:
-    def __init__(self, store: Store, now: float) -> None:
-        self.direct = store.direct
+class _Batch:
+    def __init__(self, direct: Direct, now: float) -> None:
+        self.direct = direct
         self.now = now
         self.records: list[Any] = []
         self.samples: list[Any] = []

@@ -15,6 +15,7 @@ from ownhand.storage.errors import Unavailable
 Record: TypeAlias = Row[*tuple[Any, ...]]
 
 WAIT_SECONDS = 3  # for a connection or a lock, before the caller is told to come back
+DEADLINE_SECONDS = WAIT_SECONDS + 1  # for a database that neither answers nor hangs up
 POOL_SIZE = 4
 
 _SQLITE_PRAGMAS = (
@@ -53,21 +54,25 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends, or undone if it raises."""
-        with self.turn_to_write(), self._transaction(self.begin_write) as connection:
+        with self._turn_to_write(), self._transaction(self.begin_write) as connection:
             yield connection
 
-    @contextmanager
-    def turn_to_write(self) -> Iterator[None]:
+    def take_turn(self, seconds: float) -> bool:
         """Queue this process's SQLite writers on a lock: SQLite itself makes them sleep and poll."""
-        if not self.is_sqlite:
-            yield
-            return
-        if not self._turn.acquire(timeout=WAIT_SECONDS):
+        return not self.is_sqlite or self._turn.acquire(timeout=seconds)
+
+    def end_turn(self) -> None:
+        if self.is_sqlite:
+            self._turn.release()
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        if not self.take_turn(WAIT_SECONDS):
             raise Unavailable("The database is busy.")
         try:
             yield
         finally:
-            self._turn.release()
+            self.end_turn()
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -98,7 +103,7 @@ class Database:
         """Empty SQLite's write-ahead log, which holds deleted bytes. Gives False if a reader is in the way."""
         if not self.is_sqlite:
             return True
-        with self.turn_to_write(), self.connect() as connection:
+        with self._turn_to_write(), self.connect() as connection:
             connection.exec_driver_sql("PRAGMA busy_timeout = 200")  # writers wait meanwhile
             try:
                 return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]

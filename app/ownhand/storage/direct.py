@@ -3,9 +3,8 @@
 Going through SQLAlchemy's pool and result objects costs ten times what these statements do.
 """
 
-import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sqlalchemy import ClauseElement
@@ -13,6 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import SQLAlchemyError
 
 from ownhand.storage.database import Database, unavailable
+from ownhand.storage.errors import Unavailable
 
 
 class Statement:
@@ -23,8 +23,8 @@ class Statement:
         self.postgresql = str(clause.compile(dialect=postgresql.psycopg.dialect()))  # type: ignore[no-untyped-call]
 
 
-class Direct(threading.local):
-    """One lasting connection for each thread that uses it."""
+class Direct:
+    """One lasting connection, for one thread at a time."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -33,44 +33,34 @@ class Direct(threading.local):
         self._in_transaction = False
 
     def rows(self, statement: Statement, values: Mapping[str, Any]) -> list[Any]:
-        found: list[Any] = self._execute(self._text(statement), values).fetchall()
-        return found
+        return self._execute(self._text(statement), values)
 
     def run_many(self, statement: Statement, values: Iterable[Mapping[str, Any]]) -> None:
+        """Call it within a transaction."""
         try:
             self._cursor.executemany(self._text(statement), values)
         except self._failure as error:
             raise unavailable(error) from None
 
-    @contextmanager
-    def write(self) -> Iterator[None]:
-        """A transaction that is on disk when the block ends."""
-        with self._database.turn_to_write():
-            self._execute(self._database.begin_write, {})
-            self._in_transaction = True
-            try:
-                yield
-                self._execute("COMMIT", {})
-            except BaseException:
-                self._drop()  # which rolls back, whatever state the failure left
-                raise
-            finally:
-                self._in_transaction = False
-
     def _text(self, statement: Statement) -> str:
         return statement.sqlite if self._database.is_sqlite else statement.postgresql
 
-    def _execute(self, text: str, values: Mapping[str, Any]) -> Any:
+    def _execute(self, text: str, values: Mapping[str, Any] | None = None) -> list[Any]:
+        """A statement with no `values` gives no rows."""
         reused = self._cursor is not None
         try:
             if not reused:
                 self._open()
-            return self._cursor.execute(text, values)
+            self._cursor.execute(text, values or {})
+            found: list[Any] = self._cursor.fetchall() if values else []
         except self._failure as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+                raise _Busy("The database is busy.") from None
             self._drop()
             if reused and not self._in_transaction and not self._database.is_sqlite:
                 return self._execute(text, values)  # the server may have restarted since this connection was made
             raise unavailable(error) from None
+        return found
 
     def _open(self) -> None:
         pooled = self._database.engine.raw_connection()
@@ -81,3 +71,48 @@ class Direct(threading.local):
         cursor, self._cursor = self._cursor, None
         if cursor is not None:
             cursor.connection.close()
+
+
+class DirectWriter(Direct):
+    """After a `begin` that gave True, call `commit` or `abandon`. On SQLite only `commit` ever waits."""
+
+    def begin(self) -> bool:
+        """Give False if another writer has SQLite's one lock just now."""
+        if not self._database.take_turn(0):
+            return False
+        try:
+            self._execute(self._database.begin_write)
+            self._in_transaction = True
+        except _Busy:
+            pass
+        finally:
+            if not self._in_transaction:
+                self._database.end_turn()
+        return self._in_transaction
+
+    def commit(self) -> None:
+        try:
+            self._execute("COMMIT")
+        except BaseException:
+            self.abandon()
+            raise
+        self._end()
+
+    def abandon(self) -> None:
+        try:
+            self._drop()  # which rolls back, whatever state a failure left
+        finally:
+            self._end()
+
+    def _end(self) -> None:
+        self._in_transaction = False
+        self._database.end_turn()
+
+    def _open(self) -> None:
+        super()._open()
+        if self._database.is_sqlite:
+            self._cursor.execute("PRAGMA busy_timeout = 0")
+
+
+class _Busy(Unavailable):
+    pass

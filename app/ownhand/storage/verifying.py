@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Table, bindparam, delete, insert, literal_column, select, update
 
 from ownhand.storage.direct import Direct, Statement
+from ownhand.storage.store import Store
 from ownhand.storage.tables import attempt_samples, attempts, collections, parts, profiles, replies, users
 
 SEEN_WITHIN_SECONDS = 3600
@@ -81,8 +82,8 @@ _UPDATE_STANDING = _update_user("rejects", "rejected_at", "sealed")
 _UPDATE_SEEN = _update_user("seen_at")
 
 
-def look_up(direct: Direct, collection: str, user: str) -> Claim | None:
-    rows = direct.rows(_CLAIM, {"collection": collection, "user": user})
+def look_up(store: Store, collection: str, user: str) -> Claim | None:
+    rows = store.direct.rows(_CLAIM, {"collection": collection, "user": user})
     if not rows:
         return None
     found: dict[str, SealedProfile] = {}

@@ -1,0 +1,77 @@
+"""Letting concurrent verifies share one commit."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from ownhand.service.settling import Attempt, Settled, settle
+from ownhand.storage.database import DEADLINE_SECONDS
+from ownhand.storage.direct import DirectWriter
+from ownhand.storage.errors import Unavailable
+from ownhand.storage.store import Store
+
+MOST_IN_A_BATCH = 128  # bounds how long the first of a batch waits, and how long its users stay locked
+POLL_SECONDS = 0.001  # for SQLite's write lock
+
+
+class Ledger:
+    """Settles together all the attempts that arrived during the last commit. It never waits for more."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._link = DirectWriter(store.database)
+        self._thread = ThreadPoolExecutor(1, "ledger")
+        self._loop = asyncio.get_running_loop()
+        self._waiting: list[tuple[Attempt, asyncio.Future[Settled]]] = []
+        self._task: asyncio.Task[None] | None = None
+
+    def submit(self, attempt: Attempt) -> asyncio.Future[Settled]:
+        """The future ends once the attempt's record is on disk."""
+        future: asyncio.Future[Settled] = self._loop.create_future()
+        self._waiting.append((attempt, future))
+        if self._task is None:
+            self._task = self._loop.create_task(self._work())
+        return future
+
+    async def _work(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting[:MOST_IN_A_BATCH], self._waiting[MOST_IN_A_BATCH:]
+            outcomes: list[Settled | Exception]
+            try:
+                async with asyncio.timeout(DEADLINE_SECONDS):
+                    outcomes = await self._transact([attempt for attempt, _ in batch])
+            except TimeoutError:  # those behind would only wait as long again
+                batch, self._waiting = batch + self._waiting, []
+                outcomes = [Unavailable("The database didn't answer in time.") for _ in batch]
+            except Exception as error:
+                outcomes = [error] * len(batch)
+            for (_, future), outcome in zip(batch, outcomes, strict=True):
+                if future.cancelled():
+                    continue
+                if isinstance(outcome, Exception):
+                    future.set_exception(outcome)
+                else:
+                    future.set_result(outcome)
+        self._task = None
+
+    async def _transact(self, attempts: list[Attempt]) -> list[Settled | Exception]:
+        if not self._store.database.is_sqlite:
+            return await self._loop.run_in_executor(self._thread, self._transact_here, attempts)
+        # SQLite's statements don't wait, and in a thread each would trade the interpreter's lock with the event loop.
+        while not self._link.begin():
+            await asyncio.sleep(POLL_SECONDS)
+        outcomes = self._settle(attempts)
+        await asyncio.shield(self._loop.run_in_executor(self._thread, self._link.commit))
+        return outcomes
+
+    def _transact_here(self, attempts: list[Attempt]) -> list[Settled | Exception]:
+        self._link.begin()
+        outcomes = self._settle(attempts)
+        self._link.commit()
+        return outcomes
+
+    def _settle(self, attempts: list[Attempt]) -> list[Settled | Exception]:
+        try:
+            return settle(self._link, self._store.ring, attempts)
+        except BaseException:
+            self._link.abandon()
+            raise
