@@ -6,9 +6,9 @@ from zlib import crc32
 
 import numpy as np
 
-from ownhand.inputs.base import Examples, Input, Observation
+from ownhand.inputs.base import Examples, Floats, Input, Observation
 from ownhand.matching.calibration import fit_curve
-from ownhand.matching.fusion import fuse
+from ownhand.matching.fusion import fuse, guard, paces
 from ownhand.matching.settings import NetworkSettings
 from ownhand.matching.template import Template
 from ownhand.network.learning import Schedule, TrainingError, learn
@@ -42,14 +42,13 @@ def train_template(
         encoders[name], part = spec.fit(own[name], population[: spec.population_limit], rng)
         parts.append(_in_log_odds(part))
     examples = fuse(parts, rng)
-    trained = _as_stored(_train_network(examples, network, rng))
-    curve = fit_curve(
-        trained.weighted_sum(examples.strangers), trained.weighted_sum(examples.positives), examples.people
-    )
+    trained = _as_stored(_train_network(examples, paces(parts), network, rng))
+    owner = trained.weighted_sum(examples.positives)
+    curve = fit_curve(trained.weighted_sum(examples.strangers), owner, examples.people)
     if not np.isfinite(curve).all():
         raise TrainingError("The trained network's outputs aren't finite.")
     kinds = {name: inputs[name].kind for name in encoders}
-    return Template(kinds, encoders, trained, curve, examples.people)
+    return Template(kinds, encoders, trained, guard(curve, trained, parts, owner, rng), examples.people)
 
 
 def _in_log_odds(examples: Examples) -> Examples:
@@ -60,7 +59,7 @@ def _in_log_odds(examples: Examples) -> Examples:
     return replace(examples, shortcut=examples.shortcut * (min(gap / variance, _LARGEST_GAIN) if variance else 1))
 
 
-def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random.Generator) -> Network:
+def _train_network(examples: Examples, pace: Floats, settings: NetworkSettings, rng: np.random.Generator) -> Network:
     """Start as the plain matcher, with hidden neurons that don't yet count, and let training improve on that."""
     centre = (examples.positives.mean(axis=0) + examples.negatives.mean(axis=0)) / 2  # centred inputs learn faster
     shape = [len(centre), *settings.hidden, 1]
@@ -68,10 +67,10 @@ def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random
     def start() -> Network:
         network = Network.random(shape, settings.activation, rng, shortcut=bool(settings.hidden))
         if network.shortcut is None:
-            network.layers[-1].weights[:, 0] = examples.shortcut
+            network.layers[-1].weights[:, 0] = examples.shortcut / pace
         else:
             network.layers[-1].weights[:] = 0
-            network.shortcut[:] = examples.shortcut
+            network.shortcut[:] = examples.shortcut / pace
         return network
 
     schedule = Schedule(**settings.model_dump(exclude={"hidden", "activation", "seed"}))
@@ -80,9 +79,11 @@ def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random
         learning_rate=schedule.learning_rate * examples.realism,
         weight_decay=schedule.weight_decay / examples.realism,
     )
-    network = learn(start, examples.positives - centre, examples.negatives - centre, schedule, rng)
+    network = learn(start, (examples.positives - centre) * pace, (examples.negatives - centre) * pace, schedule, rng)
+    network.layers[0].weights[:] *= pace[:, None]
     network.layers[0].biases[:] -= centre @ network.layers[0].weights
     if network.shortcut is not None:
+        network.shortcut[:] *= pace
         network.layers[-1].biases[:] -= centre @ network.shortcut
     return network
 
