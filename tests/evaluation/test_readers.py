@@ -13,6 +13,7 @@ from ownhand.errors import OwnhandError
 from ownhand.evaluation.dataset import DataError, Skipped
 from ownhand.evaluation.options import ReadOptions
 from ownhand.evaluation.readers import read_dataset
+from tests.support.manual import blocks
 from tests.support.tables import CMU_PHRASE, as_csv, event_rows, timing_rows, vector_rows, write
 
 LAYOUTS = {
@@ -195,14 +196,35 @@ def test_the_keys_show_what_kind_of_text_it_is(read, texts, expected):
     assert read(event_rows(texts)).inputs == {"typing": expected}
 
 
-def test_a_password_is_aligned_and_loses_its_keys(read):
-    keys = ["SHIFT", "A", "x", "BKSP", "b"]
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["SHIFT", "A", "x", "BKSP", "b"],
+        ["A", "x", "BKSP", "b", "Return"],
+        ["x", "A", "Home", "Delete", "End", "b"],
+    ],
+)
+def test_a_password_is_aligned_as_the_recorder_would_and_loses_its_keys(read, keys):
     rows = [
         ["user", "sample", "key", "down", "up"],
         *(["ada", 1, k, 200 * n, 200 * n + 90] for n, k in enumerate(keys)),
     ]
     typing = read(rows, text="own").people["ada"][0].sample["typing"]
-    assert typing == [{"down": 200, "up": 290}, {"down": 800, "up": 890, "edited": True}]
+    assert typing == [{"down": 0, "up": 90}, {"down": 0, "up": 90, "edited": True}]
+
+
+def test_a_password_in_one_row_loses_its_enter(read):
+    shared, own = (read(timing_rows(), text=text).people["ada"][0].sample["typing"] for text in ("shared", "own"))
+    assert own == shared[:-1]
+
+
+def test_the_manuals_examples_are_read_as_it_says(read):
+    timings, events, vectors = blocks("docs/data-files.md", "csv")
+    assert read(timings).inputs == {"typing": {"kind": "keystroke", "phrase": "open"}}
+    assert [event["key"] for event in read(events, text="free").people["ada"][0].sample["typing"]] == ["Shift", "T"]
+    assert read(vectors).people["ada"][0].sample == {"vector": [-0.68, 2.24, 0.339]}
+    lines = read(*blocks("docs/data-files.md", "json"), "data.jsonl", text="own")
+    assert [list(entry.sample) for entry in lines.people["ada"]] == [["face"], ["face", "typing"]]
 
 
 def test_a_missing_release_is_kept_but_a_bad_press_costs_its_sample(read):

@@ -42,7 +42,10 @@ def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
     holds, gaps = numbers[:, : len(keys)], numbers[:, len(keys) :]
     if complete[0] is up_down:
         gaps = gaps + holds[:, :-1]
-    dataset.inputs["typing"] = _definition([keys[column] for column in hold_columns], options, dataset)
+    names = [keys[column] for column in hold_columns]
+    dataset.inputs["typing"] = _definition(names, options, dataset)
+    # The Enter that sent a form isn't part of the password, and the recorder leaves it out.
+    count = len(names) - (options.text == "own" and browser_key(names[-1]) == "Enter")
 
     longest = max(LONGEST_MS, LONGEST_MS_A_KEY * len(keys))
     for row, line in enumerate(table.lines):
@@ -55,7 +58,7 @@ def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
         elif gaps[row].sum() >= longest:
             dataset.skip(line, f"the typing lasts {longest // 1000} seconds or more")
         else:
-            dataset.add(rows.entry(row, {"typing": partial(_events, holds[row], gaps[row])}))
+            dataset.add(rows.entry(row, {"typing": partial(_events, holds[row, :count], gaps[row, : count - 1])}))
 
 
 def _events(holds: NDArray[np.float64], gaps: NDArray[np.float64]) -> list[dict[str, object]]:

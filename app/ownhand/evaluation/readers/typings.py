@@ -3,17 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
 from math import isnan
 from statistics import mean, mode
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ownhand.evaluation.dataset import DataError, Dataset, Value
 from ownhand.evaluation.options import ReadOptions, Text
-from ownhand.evaluation.readers.keys import final_text, stand_in_phrase, surviving
+from ownhand.evaluation.readers.keys import final_text, stand_in_phrase
+from ownhand.inputs.base import Unusable
+from ownhand.inputs.keys.events import KeyEvent
+from ownhand.inputs.keystroke.alignment import align
 
 SAME_LENGTH_USERS = 5
 """This many people whose texts are all of one length are taken to share a text."""
@@ -40,11 +42,13 @@ class Typing:
         """Give one event for each character of the final text, as the recorder does for a password."""
         if self.keys is None:
             return self.events()
-        kept = surviving(self.keys)
-        edited = [
-            at for at, (a, b) in enumerate(pairwise(kept), 1) if "Backspace" in self.keys[a:b] or b in self.edited
-        ]
-        return Typing(self.user, self.downs[kept], self.ups[kept], None, edited).events()
+        timings = align(cast(list[KeyEvent], self.events()), None, None)
+        if isinstance(timings, Unusable):
+            return []
+        holds, gaps = np.array(timings)
+        downs = np.nancumsum(gaps)
+        edited = (1 + np.flatnonzero(np.isnan(gaps[1:]))).tolist()
+        return Typing(self.user, downs, downs + holds, None, edited).events()
 
 
 def key_events(downs: NDArray[np.float64], ups: NDArray[np.float64]) -> list[dict[str, Any]]:
