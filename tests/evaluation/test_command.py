@@ -1,17 +1,19 @@
+import gzip
 import json
+import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import typer
 from typer.testing import CliRunner
 
 from ownhand.cli.evaluate import evaluate
+from tests.support.manual import ROOT, blocks
+from tests.support.prints import Finger, iso_record
 from tests.support.tables import timing_rows, vector_rows, write
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "{{ 7*7 }}", "$x^2$ [/red]"]
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -44,7 +46,12 @@ def test_the_text_ends_with_the_answer_and_obeys_nothing_in_the_file(run, tmp_pa
 
 @pytest.mark.parametrize(
     "mistake",
-    [["--report", "data.csv"], ["--report", "no/such/folder.html"], ["--target-fmr", "5"], ["--encoding", "hex"]],
+    [
+        ["--report", "data.csv"],
+        ["--report", "no/such/folder.html"],
+        *(["--target-fmr", rate] for rate in ("5", "0.9", "0", "nan")),
+        ["--encoding", "hex"],
+    ],
 )
 def test_a_bad_option_is_refused_and_the_data_is_untouched(run, tmp_path, mistake):
     data = write(tmp_path / "data.csv", vector_rows())
@@ -62,6 +69,32 @@ def test_the_report_needs_nothing_else_and_shows_ids_as_text(run, tmp_path, page
     assert sorted(page.locator("td.text").all_inner_texts()) == sorted(HOSTILE)
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+def test_a_terminal_gets_a_progress_bar(run, tmp_path, monkeypatch):
+    data = write(tmp_path / "data.csv", vector_rows())
+    assert run(data, "--no-report").stderr == ""
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert "Enrolling and testing" in run(data, "--no-report").stderr
+
+
+def test_the_manuals_commands_run(run, tmp_path):
+    write(tmp_path / "typings.csv", timing_rows(each=8))
+    faces = (json.dumps({"user": row[0], "face": row[3:]}) for row in vector_rows()[1:])
+    (tmp_path / "faces.jsonl.gz").write_bytes(gzip.compress("\n".join(faces).encode()))
+    (tmp_path / "prints").mkdir()
+    for finger in range(2):
+        for press in range(5):
+            (tmp_path / f"prints/{finger}_{press}.iso").write_bytes(iso_record(Finger(finger).minutiae(press)))
+
+    (commands,) = blocks("docs/evaluate.md", "sh")
+    results = [run(*shlex.split(line.removeprefix("ownhand evaluate"))) for line in commands.splitlines()]
+    assert [result.exit_code for result in results] == [0] * len(list(tmp_path.glob("*-report.html"))) == [0] * 3
+    manual = (ROOT / "docs/evaluate.md").read_text()
+    found = json.loads(results[-1].stdout)
+    fields = {*found, *found["counts"], *found["verdict"], *found["targets"][0], *found["comparison"][0]}
+    assert [name for name in fields if f"`{name.removesuffix('_interval')}`" not in manual] == []
 
 
 def test_the_command_is_defined_without_heavy_imports():

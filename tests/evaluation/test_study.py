@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ownhand.errors import OwnhandError
 from ownhand.evaluation.dataset import DataError, Dataset, Entry
-from ownhand.evaluation.findings import Counts, OperatingPoint, threshold_of
+from ownhand.evaluation.findings import Counts, OperatingPoint, bounds, threshold_of
 from ownhand.evaluation.intervals import Rate
 from ownhand.evaluation.options import ReadOptions
 from ownhand.evaluation.readers import read_dataset
@@ -130,22 +130,28 @@ def test_compare_ranks_networks_with_the_perceptron_among_them(study):
 
 
 @pytest.mark.parametrize(
-    ("rates", "works", "target"),
+    ("rates", "works", "target", "words"),
     [
-        ([(0.1, 0.01), (0.01, 0.1), (0.001, 0.2)], "yes", 0.01),
-        ([(0.2, 0.01), (0.05, 0.1), (0.01, 0.2)], "yes", 0.001),
-        ([(0.1, 0.1), (0.01, 0.5), (0.001, 0.9)], "partly", 0.1),
-        ([(0.1, 0.5), (0.01, 0.8), (0.001, 0.9)], "no", None),
-        ([(0.9, 0.0), (0.7, 0.0), (0.5, 0.1)], "no", None),
+        ([(0.1, 0.01), (0.01, 0.1), (0.001, 0.2)], "yes", 0.01, "Use target_fmr 0.01 "),
+        ([(0.2, 0.01), (0.05, 0.1), (0.01, 0.2)], "yes", 0.001, "Use target_fmr 0.001 "),
+        ([(0.1, 0.1), (0.01, 0.5), (0.001, 0.9)], "partly", 0.1, "1% rejects too many owners"),
+        ([(0.3, 0.0), (0.1, 0.1), (0.05, 0.2)], "partly", 0.001, "5.0% of strangers get in"),
+        ([(0.1, 0.5), (0.01, 0.8), (0.001, 0.9)], "no", None, "Not on this data"),
+        ([(0.9, 0.0), (0.7, 0.0), (0.5, 0.1)], "no", None, "Not on this data"),
     ],
 )
-def test_the_verdict_goes_by_what_really_happened(rates, works, target):
+def test_the_verdict_goes_by_what_really_happened(rates, works, target, words):
     points = [
         OperatingPoint(promised, threshold_of(promised), True, Rate(fmr, 0, 1), Rate(fnmr, 0, 1), None)
         for promised, (fmr, fnmr) in zip((0.1, 0.01, 0.001), rates, strict=True)
     ]
     verdict = judge(points, 0.01, Counts(50, 999, 10, 50, 0, 500, 5000, 0, 0))
     assert (verdict.works, verdict.target_fmr) == (works, target)
+    assert words in verdict.headline
+
+
+def test_a_vanishing_bound_is_shown_as_zero():
+    assert [bounds(Rate(0.001, low, 0.069)) for low in (2e-31, 0.000044)] == ["0–6.9%", "0.0044–6.9%"]
 
 
 def test_images_without_their_extra_say_what_to_install(tmp_path, monkeypatch):

@@ -41,8 +41,8 @@ def evaluate(
     from ownhand.evaluation.readers import read_dataset
     from ownhand.evaluation.terminal import print_findings
 
-    if target_fmr is not None and not 0 < target_fmr < 1:
-        raise typer.BadParameter("It is a fraction between 0 and 1: 0.01 means 1%.", param_hint="--target-fmr")
+    if target_fmr is not None:
+        _check_target(target_fmr)
     name = os.fsencode(file.resolve().name).decode(errors="replace")
     report = None if no_report else _writable(report or Path(f"{name.split('.')[0]}-report.html"), file)
     if report:
@@ -65,6 +65,19 @@ def evaluate(
         print(json.dumps(findings.to_json() | {"report": report and str(report)}, indent=2, allow_nan=False))
     else:
         print_findings(findings, Console())
+
+
+def _check_target(target_fmr: float) -> None:
+    """Refuse what a collection would refuse, or the answer could recommend it."""
+    from pydantic import TypeAdapter, ValidationError
+
+    from ownhand.service.definitions import TargetFmr
+
+    try:
+        TypeAdapter(TargetFmr).validate_python(target_fmr)
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"]
+        raise typer.BadParameter(f"{reason}. It is a fraction: 0.01 means 1%.", param_hint="--target-fmr") from None
 
 
 def _writable(report: Path, data: Path) -> Path:

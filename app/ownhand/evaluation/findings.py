@@ -23,7 +23,8 @@ def share(target: float) -> str:
 
 
 def bounds(rate: Rate) -> str:
-    return f"{percent(rate.low)[:-1]}–{percent(rate.high)}"
+    """A lower bound can be as small as 1e-30, which is shown as 0."""
+    return f"{percent(round(rate.low, 6))[:-1]}–{percent(rate.high)}"
 
 
 @dataclass(frozen=True, slots=True)

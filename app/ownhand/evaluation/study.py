@@ -157,7 +157,7 @@ class _Study:
             )
             for name, matcher, results in named
         ]
-        return sorted(candidates, key=lambda candidate: candidate.eer.value)
+        return sorted(candidates, key=lambda one: (one.eer.value, one.fmr.value + one.fnmr.value))
 
     def _notes(self, trials: list[Trial], network: NetworkMatcher, counts: Counts) -> list[str]:
         same_sitting = sum(
@@ -169,7 +169,7 @@ class _Study:
         if not self.splitter.has_sessions:
             notes.append("The data has no sessions. If each user gave it in one sitting, expect more errors in use.")
         elif same_sitting:
-            notes.append(f"{same_sitting} users have no later session, so their results are optimistic.")
+            notes.append(f"Users with no later session, whose results are optimistic: {same_sitting}.")
         if not self.splitter.sessions_are_sorted:
             notes.append("Sessions are neither numbers nor ISO dates, so the file's order is taken as that of time.")
         if self.dataset.attacks:
@@ -184,9 +184,11 @@ class _Study:
         return notes + self._fault_notes(network)
 
     def _fault_notes(self, network: NetworkMatcher) -> list[str]:
-        notes = [f"Couldn't judge {count:,} samples: {detail}" for detail, count in network.faults.most_common(3)]
+        notes = [
+            f"Couldn't judge {count:,} of the samples: {detail}" for detail, count in network.faults.most_common(3)
+        ]
         if network.not_enrolled:
-            notes.append(f"{network.not_enrolled} users had too few usable samples to enrol, so count as rejected.")
+            notes.append(f"Users with too few usable samples to enrol, who count as rejected: {network.not_enrolled}.")
         return notes
 
 

@@ -24,23 +24,23 @@ def judge(
     bearable = [point for point in points if point.fnmr.value <= BEARABLE_FNMR]
     holding = [p for p in bearable if p.target_fmr <= wanted and p.fmr.value <= FMR_TOLERANCE * wanted]
     useful = [point for point in bearable if point.fmr.value <= USEFUL_FMR]
+    asked = next(point for point in points if point.target_fmr == wanted)
     works: Literal["yes", "partly", "no"]
     if holding:
         point = max(holding, key=lambda point: point.target_fmr)
         works, headline = "yes", f"Yes, with {counts.enrol} samples enrolled. Use {_setting(point)}."
     elif useful:
         point = min(useful, key=lambda point: point.target_fmr)
-        if point.fmr.value > wanted:
-            shortfall = f"{percent(point.fmr.value)} of strangers get in, not {share(wanted)}"
-        else:
+        if asked.fnmr.value > BEARABLE_FNMR:
             shortfall = f"a target of {share(wanted)} rejects too many owners"
+        else:
+            shortfall = f"{percent(point.fmr.value)} of strangers get in, not {share(wanted)}"
         works, headline = "partly", f"Partly: {shortfall}. Use {_setting(point)}."
     else:
         point = max(points, key=lambda point: point.target_fmr)
         works, headline = "no", "Not on this data: every threshold that keeps strangers out rejects too many owners."
 
     detail = [_outcome(point)]
-    asked = next(point for point in points if point.target_fmr == wanted)
     if works != "no" and asked is not point:
         detail.append(f"At {wanted:g}, those figures were {percent(asked.fmr.value)} and {percent(asked.fnmr.value)}.")
     if works != "yes" and not asked.calibrated and asked.fmr.value < wanted / FMR_TOLERANCE:
