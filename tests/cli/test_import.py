@@ -1,13 +1,10 @@
 import base64
 import json
-import os
 import re
 import signal
 import subprocess
-import sys
 import uuid
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -17,6 +14,7 @@ from ownhand.cli.main import app
 from ownhand.client import Client
 from ownhand.errors import OwnhandError
 from tests.client.proxy import LOSE, PASS, STALL, Canned, Proxy
+from tests.support.manual import blocks, run_shell
 from tests.support.people import PHRASE, SIZE, TYPING, VECTOR, Person
 from tests.support.server import ADMIN_KEY, OWNHAND, Site, wait_for
 from tests.support.tables import CMU_PHRASE, event_rows, timing_rows, vector_rows, write
@@ -257,12 +255,15 @@ def test_published_files_load_as_they_are(run, data_dir, file, users):
 
 
 def test_the_manuals_commands_print_what_it_says(service, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/import.md").read_text()
-    examples = re.findall(r"```sh\n(.*?)```\s+```text\n(.*?)```", manual, re.DOTALL)
-    assert len(examples) == manual.count("```sh") > 0
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"OWNHAND_URL": service.url, "OWNHAND_KEY": ADMIN_KEY, "PATH": path}
-    for commands, printed in examples:
-        done = subprocess.run(["sh", "-c", commands], cwd=tmp_path, env=environment, capture_output=True, text=True)
-        racing = re.compile("Templates retrained.*\n")  # the service's own retraining may get there first
-        assert racing.sub("", done.stdout) == racing.sub("", printed), done.stderr
+    environment = {"OWNHAND_URL": service.url, "OWNHAND_KEY": ADMIN_KEY}
+    racing = re.compile("Templates retrained.*\n")  # the service's own retraining may get there first
+    examples = zip(blocks("docs/import.md", "sh"), blocks("docs/import.md", "text"), (3, 0), strict=True)
+    for commands, printed, status in examples:
+        output = run_shell(f"set +e\n{commands}test $? = {status}", tmp_path, environment)
+        assert racing.sub("", output) == racing.sub("", printed)
+
+
+def test_a_terminal_gets_a_progress_bar(service, table, name):
+    terminal = {"OWNHAND_URL": service.url, "OWNHAND_KEY": ADMIN_KEY, "TTY_COMPATIBLE": "1", "TERM": "xterm"}
+    shown = CliRunner().invoke(app, ["import", str(table(vector_rows())), "--collection", name], env=terminal).stderr
+    assert "Enrolling" in shown and "3/3" in shown

@@ -5,16 +5,15 @@ import re
 import subprocess
 import sys
 import traceback
-from pathlib import Path
 
 import httpx
 import pytest
 
 import ownhand.client
 from ownhand.client import AsyncClient, BadSetting, Client
+from tests.support.manual import ROOT, blocks
 from tests.support.server import ADMIN_KEY
 
-ROOT = Path(__file__).parents[2]
 EXPORTS = """
 AsyncClient Client Sample Decision Reason Scope
 Attempt AuditRecord Collection Confirmation Enrolment Export Health Key Lockout LockoutState NewKey Period Profile
@@ -131,8 +130,6 @@ def test_a_call_without_await_isnt_true_but_works_as_a_task(server):
 
 def test_the_manuals_code_runs_and_prints_what_it_says(server):
     environment = os.environ | {"OWNHAND_URL": server.url, "OWNHAND_KEY": ADMIN_KEY}
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/client.md").read_text(), re.DOTALL)
-    assert blocks
-    for block in blocks:
+    for block in blocks("docs/client.md", "python"):
         printed = python("-W", "error", "-c", block, env=environment)
         assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", block)

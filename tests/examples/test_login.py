@@ -7,21 +7,28 @@ import textwrap
 import time
 import uuid
 from contextlib import closing
-from pathlib import Path
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser_keys import Keyboard
+from tests.support.manual import ROOT, blocks, run_shell
 from tests.support.people import Person
 from tests.support.server import ADMIN_KEY, Collection, Server, Site, ok, wait_for
 from tests.support.typists import CMU_PHRASE, cmu_typings
 
-ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "login"
 PASSWORD, NEW_PASSWORD = "correct horse battery", "another staple"
 ENROLMENT = 5  # typings
+
+
+def url_of(example):
+    def announced():
+        assert example.process.poll() is None, example.log
+        return re.search(r"http://[\d.:]+", example.output)
+
+    return wait_for(announced)[0]
 
 
 class Deployment:
@@ -35,11 +42,7 @@ class Deployment:
 
     @property
     def url(self):
-        def announced():
-            assert self.example.process.poll() is None, self.example.log
-            return re.search(r"http://[\d.:]+", self.example.output)
-
-        return wait_for(announced)[0]
+        return url_of(self.example)
 
     def restart_service(self):
         self.service = self.site.serve("--port", self.service.url.rpartition(":")[2])
@@ -272,24 +275,27 @@ def test_without_a_key_it_says_so_in_one_line(deployment):
     assert (done.returncode, done.stderr.count("\n"), "OWNHAND_KEY" in done.stderr) == (1, 1, True)
 
 
-def blocks_of_the_guide(*languages):
-    guide = (ROOT / "docs" / "login.md").read_text()
-    blocks = [block for language, block in re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL) if language in languages]
-    assert blocks
-    return blocks
+def test_the_readmes_command_starts_it(deployment):
+    (command,) = blocks("examples/login/README.md", "sh")
+    script = f"{command.replace('.venv/bin/python', sys.executable).strip()} --port 0"
+    environment = deployment.site.environment(KEY=ADMIN_KEY, OWNHAND_URL=deployment.service.url)
+    example = Server(["bash", "-c", f'cd "$0" && {script}', ROOT], environment, deployment.site.folder)
+    try:
+        assert httpx.get(f"{url_of(example)}/signup", trust_env=False).status_code == 200
+    finally:
+        example.kill()
 
 
-def test_the_guides_code_is_the_examples():
+@pytest.mark.parametrize("language", ["python", "js", "html"])
+def test_the_guides_code_is_the_examples(language):
     source = "".join(path.read_text() for path in EXAMPLE.rglob("*") if path.suffix in (".py", ".js"))
-    for block in blocks_of_the_guide("python", "js", "html"):
+    for block in blocks("docs/login.md", language):
         assert any(textwrap.indent(block, " " * depth) in source for depth in range(16)), block
 
 
 def test_the_guides_commands_give_a_key_that_can_do_all_that_a_login_needs(deployment, tmp_path):
-    script = "".join(blocks_of_the_guide("sh")).replace("localhost:8000", deployment.service.url)
-    environment = deployment.site.environment(KEY=ADMIN_KEY, no_proxy="*")
-    done = subprocess.run(["sh", "-ec", script], env=environment, cwd=tmp_path, capture_output=True, check=True)
-    key = re.search(r'"key": ?"([^"]+)"', done.stdout.decode())[1]
+    script = "".join(blocks("docs/login.md", "sh")).replace("localhost:8000", deployment.service.url)
+    key = re.search(r'"key": ?"([^"]+)"', run_shell(script, tmp_path, {"KEY": ADMIN_KEY}))[1]
     login, user = Collection(deployment.service.client(key), "login"), uuid.uuid4().hex
     assert login.confirm(user, login.auto(user, Person("ada").typing(PASSWORD, keys=False))) == {"learned": True}
     ok(login.post(f"/users/{user}/reset"))

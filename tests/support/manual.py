@@ -10,7 +10,9 @@ ROOT = Path(__file__).parents[2]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    assert found, f"{page} has no {language} block"
+    return found
 
 
 def run_shell(script, folder, environment):

@@ -11,6 +11,7 @@ from benchmarks import typing_alterations as alter
 from ownhand.inputs.free_text import FreeTextInput
 from ownhand.inputs.keystroke import KeystrokeInput
 from tests.support.browser_keys import Keyboard
+from tests.support.manual import blocks
 from tests.support.typists import CMU_PHRASE, Typist, cmu_typings
 
 OWN = KeystrokeInput()
@@ -191,6 +192,16 @@ def test_free_text_keeps_every_key_in_the_order_typed(page):
     assert [event["key"] for event in sample] == [event["key"] for event in events]
     holds = [[event["up"] - event["down"] for event in either] for either in (sample, events)]
     assert_allclose(*holds, atol=CLOCK_MS)
+
+
+def test_the_manuals_code_records_free_text(page):
+    Form(page, '<input id="field"><textarea id="message"></textarea>')
+    (code,) = blocks("docs/typing.md", "js")
+    page.add_script_tag(content=f"{code} window.first = events; window.sample = recorder.sample;", type="module")
+    page.wait_for_function("window.sample")
+    page.focus("#message")
+    Keyboard(page).play(Typist(1).type(SENTENCE))
+    assert page.evaluate("[first, sample().map(event => event.key).join('')]") == [[], SENTENCE]
 
 
 def test_a_huge_paste_stays_within_the_request_limit(page):
