@@ -150,6 +150,12 @@ def test_the_verdict_goes_by_what_really_happened(rates, works, target, words):
     assert words in verdict.headline
 
 
+@pytest.mark.parametrize(("unscored", "told"), [(1200, True), (50, False)])
+def test_the_verdict_says_when_many_attacks_were_never_judged(unscored, told):
+    point = OperatingPoint(0.01, 2, True, Rate(0.01, 0, 1), Rate(0.1, 0, 1), None)
+    assert ("flatters" in judge([point], 0.01, Counts(50, 999, 10, 50, 0, 500, 5000, 0, unscored)).detail) == told
+
+
 def test_a_vanishing_bound_is_shown_as_zero():
     assert [bounds(Rate(0.001, low, 0.069)) for low in (2e-31, 0.000044)] == ["0–6.9%", "0.0044–6.9%"]
 

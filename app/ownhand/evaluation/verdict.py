@@ -13,6 +13,8 @@ USEFUL_FMR = 0.2
 """A check that lets in more strangers than this adds too little to be worth running."""
 NOTABLE_RATIO = 1.25
 """Equal error rates closer than this, on the few users of the enrolment curve, may differ by chance."""
+NOTABLE_UNSCORED = 0.1
+"""Unjudged attacks count as rejected, though a real stranger would try again. Fewer than this hardly move the FMR."""
 FEWEST_USERS, FEWEST_ATTEMPTS = 8, 30
 """With fewer tested users or attempts of their own, one unusual person or slip decides the answer."""
 
@@ -49,6 +51,8 @@ def judge(
         detail.append("It would take more people to be sure of so low a rate for strangers.")
     if (unscored := counts.unscored_genuine / counts.genuine_attempts) > BEARABLE_FNMR / 2:
         detail.append(f"{percent(unscored)} of the owners' attempts couldn't be judged at all: the notes say why.")
+    if (unscored := counts.unscored_impostor / counts.impostor_attempts) > NOTABLE_UNSCORED:
+        detail.append(f"{percent(unscored)} of the strangers' attempts couldn't be judged, which flatters the FMR.")
     detail += _other_enrolments(counts.enrol, curve, more_is_needed=works != "yes")
     if counts.tested_users < FEWEST_USERS or counts.genuine_attempts < FEWEST_ATTEMPTS:
         headline = f"Too little data to say: it takes {FEWEST_USERS} users, with {FEWEST_ATTEMPTS} tests between them."
