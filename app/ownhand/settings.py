@@ -22,7 +22,7 @@ class Settings(BaseSettings):
     admin_key: SecretStr | None = None
     master_keys: SecretStr | None = None
     trainers: int = Field(default=2, ge=1, le=64)
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: Literal["debug", "info", "warning"] = "info"
 
     @field_validator("admin_key")
     @classmethod

@@ -65,6 +65,11 @@ def test_a_move_to_the_other_database_keeps_everything_but_what_was_withdrawn(si
     assert ok(moved.get())["users"] == 2
     assert other_kind.sql("SELECT 1 FROM erasures WHERE collection_id IS NOT NULL")  # their neighbours get renewed
 
+    ok(target.http.delete(f"/v1/keys/{kept['id']}"))
+    succeeds(other_kind.run("backup", tmp_path / "back"))
+    succeeds(site.run("restore", tmp_path / "back", "--replace"))
+    refused(server.client(kept["key"]).get("/v1/keys"), 401, "unauthorized")
+
 
 def test_restoring_in_place_keeps_erasures_and_a_damaged_backup_changes_nothing(site, tmp_path):
     faces, backup = site.serve().collection(VECTOR), tmp_path / "backup"

@@ -26,12 +26,15 @@ def part(site, collection, user, which, profile="default"):
     return sealed, lambda new: site.sql(f"UPDATE parts SET sealed = :new WHERE {place}", new=new, **values)
 
 
-@pytest.mark.parametrize("harm", ["flipped", "cut", "emptied", "another user's", "another profile's", "another part"])
+@pytest.mark.parametrize(
+    "harm", ["flipped", "key id", "cut", "emptied", "another user's", "another profile's", "another part"]
+)
 def test_a_damaged_or_swapped_template_is_an_error_for_that_user_alone(shared_site, faces, harm):
     sealed, replace = part(shared_site, faces, "ada", "template")
     replace(
         {
             "flipped": flipped(sealed),
+            "key id": sealed[:3] + bytes([sealed[3] ^ 1]) + sealed[4:],
             "cut": sealed[:100],
             "emptied": b"",
             "another user's": part(shared_site, faces, "eve", "template")[0],

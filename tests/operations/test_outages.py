@@ -1,15 +1,18 @@
 import asyncio
+import json
 import resource
 import sqlite3
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 
 import psutil
 import psycopg
 import pytest
 
 from tests.support.needs import need
-from tests.support.people import VECTOR, Person
+from tests.support.people import VECTOR, Person, enrol_crowd
 from tests.support.postgres import Postgres
 from tests.support.server import ADMIN_KEY, Site, ok, refused, wait_for
 
@@ -142,3 +145,38 @@ def test_a_database_held_by_another_program_is_a_503(sqlite_site):
         other.execute("BEGIN IMMEDIATE")
         refused(faces.post("/users/ada/verify", {"sample": ada.vector()}), 503, "unavailable")
     assert faces.verify("ada", ada.vector())["decision"] == "accept"
+
+
+def test_one_locked_user_holds_up_nobody_else(new_site):
+    with closing(new_site("postgresql")) as site, ThreadPoolExecutor(1) as pool:
+        faces = site.serve().collection(VECTOR)
+        ada, bob = enrol_crowd(faces, 2)
+        faces.settle()
+        with psycopg.connect(site.database_url) as other:
+            other.execute("SELECT 1 FROM users WHERE name = %s FOR UPDATE", [ada.name])
+            held = pool.submit(faces.post, f"/users/{ada.name}/verify", {"sample": ada.vector()})
+            while not held.done():
+                assert faces.verify(bob.name, bob.vector())["decision"] == "accept"
+            refused(held.result(), 503, "unavailable")
+        assert faces.verify(ada.name, ada.vector())["decision"] == "accept"
+
+
+@pytest.mark.parametrize(("calls", "padding", "shed"), [(70, 0, 4), (4, 15 * 2**20, 1)], ids=["jobs", "bytes"])
+def test_bulk_work_beyond_its_bounds_is_shed_and_logins_go_on(sqlite_site, calls, padding, shed):
+    server, ada = sqlite_site.serve(), Person("ada")
+    faces = server.collection(VECTOR)
+    faces.enrol("ada", ada.vectors())
+    body = json.dumps({"samples": ada.vectors()}).ljust(padding)
+    call = partial(faces.post, "/users/ada/score", content=body, headers={"Content-Type": "application/json"})
+    with ThreadPoolExecutor(calls) as pool:
+        while len(server.workers()) < 2:  # both that these calls may use, so that none starts later
+            list(pool.map(lambda _: faces.scores("ada", ada.vectors()), range(4)))
+        for worker in (workers := server.workers()):
+            worker.suspend()
+        replies = [pool.submit(call) for _ in range(calls)]
+        wait_for(lambda: sum(reply.done() for reply in replies) >= shed)
+        assert faces.verify("ada", ada.vector())["decision"] == "accept"
+        for worker in workers:
+            worker.resume()
+    statuses = Counter(reply.result().status_code for reply in replies)
+    assert statuses.keys() == {200, 503}

@@ -101,6 +101,26 @@ def test_retraining_neither_revives_an_erased_user_nor_overwrites_a_newer_templa
     assert (profile["shape"][1:], profile["samples"]) == ([5, 1], 10)
 
 
+def test_erasing_a_collection_under_load_always_succeeds(server, replica):
+    for _ in range(5):
+        here, there = pair(server, replica, VECTOR, lockout=None)
+        crowd = [Person(f"user-{number}") for number in range(12)]
+        for person in crowd:
+            here.auto(person.name, person.vector())
+
+        def keep_calling(person, there=there):
+            for _ in range(2000):
+                if not there.post(f"/users/{person.name}/auto", {"sample": person.vector()}).is_success:
+                    return
+
+        at_once(
+            [
+                *(lambda person=person: keep_calling(person) for person in crowd),
+                lambda here=here: ok(here.delete(force="true")),
+            ]
+        )
+
+
 def test_replicas_that_start_together_migrate_once_and_make_one_key(site):
     servers = [site.serve(wait=False, OWNHAND_ADMIN_KEY=None) for _ in range(3)]
     assert sum("KEY=" in server.wait_until_ready().output for server in servers) == 1

@@ -77,7 +77,17 @@ def test_a_bad_setting_is_one_line_that_keeps_the_secret(sqlite_site, settings, 
     ],
 )
 def test_a_mistake_on_the_command_line_is_one_line(sqlite_site, arguments, words):
+    if "revoke" in arguments:
+        assert "new database" in sqlite_site.run("keys", "list").stderr
     assert words in failure(sqlite_site.run(*arguments))
+
+
+def test_a_role_that_cannot_make_tables_is_one_line(new_site):
+    site = new_site("postgresql")
+    site.sql("CREATE ROLE visitor LOGIN")
+    site.sql("REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    url = site.database_url.replace("ownhand@", "visitor@")
+    assert "permission denied" in failure(site.run("serve", "--port", 0, OWNHAND_DATABASE_URL=url))
 
 
 def test_a_port_in_use_is_one_line(sqlite_site):

@@ -8,7 +8,7 @@ from ownhand.storage.tables import ID_SPACE
 
 def test_an_erasure_finds_every_template_that_saw_the_user_as_the_collection_grew(site):
     rng, seen = random.Random(1), {}
-    with open_store(site.as_settings()).database.write() as connection:
+    with open_store(site.as_settings(), upgrade=True).database.write() as connection:
         collections.add(connection, "c", "{}", 0)
         collection_id = collections.find(connection, "c").id
         for number in range(80):

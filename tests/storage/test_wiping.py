@@ -56,3 +56,15 @@ def test_wiping_beside_a_writer_clears_stray_copies_and_harms_nothing(tmp_path):
     with database.read() as connection:
         assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
         assert {row[0]: tuple(row) for row in connection.exec_driver_sql("SELECT * FROM rows")} == held
+
+
+def test_a_file_with_pointer_maps_is_left_alone(tmp_path):
+    database = Database(URL.create("sqlite", database=str(tmp_path / "test.db")))
+    with database.connect() as connection:
+        for statement in ("PRAGMA auto_vacuum = INCREMENTAL", "VACUUM", "CREATE TABLE rows (body BLOB)"):
+            connection.exec_driver_sql(statement)
+    with database.write() as connection:
+        connection.exec_driver_sql("INSERT INTO rows VALUES (randomblob(?))", [(1500,), (1500,), (9000,)] * 2000)
+    assert wipe(database)
+    with Database(database.engine.url).read() as connection:
+        assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"

@@ -43,7 +43,8 @@ class Front:
 
         try:
             await self._route(exchange, scope, receive, reply)
-        except Exception as error:
+        except Exception as raised:
+            error = await exchange.runtime.explain(raised)
             problem = problem_of(error, exchange.request_id)
             code = problem.code
             if problem.status >= 500 or code == "damaged":

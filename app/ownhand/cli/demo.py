@@ -74,6 +74,6 @@ def _throwaway_store() -> Iterator["Store"]:
     with tempfile.TemporaryDirectory(prefix="ownhand-demo-") as folder:
         settings = Settings(data_dir=Path(folder), trainers=1, log_level="warning")
         configure_logs(settings.log_level)
-        store = open_store(settings)
+        store = open_store(settings, upgrade=True)
         with closing(store.database):
             yield store

@@ -1,5 +1,6 @@
 """`ownhand keys`. It works on the database itself, so it needs no key and no running service."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -75,7 +76,14 @@ def _split(options: list[str]) -> list[str]:
 
 
 def _store() -> "Store":
-    from ownhand.service.startup import open_store
+    from ownhand.service.startup import prepare
     from ownhand.settings import load_settings
+    from ownhand.storage.migrate import is_empty
+    from ownhand.storage.store import Store
 
-    return open_store(load_settings())
+    store = Store(load_settings())
+    is_new = is_empty(store.database)
+    prepare(store, upgrade=is_new)
+    if is_new:
+        print(f"Set up a new database: {store.database.engine.url.database}", file=sys.stderr)
+    return store

@@ -27,9 +27,11 @@ def rotate() -> None:
     from ownhand.service.startup import open_store
     from ownhand.settings import load_settings
 
-    store = open_store(load_settings(), upgrade=False)
+    store = open_store(load_settings())
     with _progress("Rotating") as progress:
-        resealed, damaged = rotating.rotate(store, progress)
+        resealed, damaged, resumed = rotating.rotate(store, progress)
+    if resumed:
+        print("Finished a rotation that was interrupted, with the key that it began with.")
     print(f"Encrypted {resealed:,} values again. The database now needs only the first key.")
     print(f"Earlier backups need the older keys in {store.key_file or 'OWNHAND_MASTER_KEYS'}.")
     if damaged:
@@ -42,7 +44,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="Where to w
     from ownhand.service.startup import open_store
     from ownhand.settings import load_settings
 
-    store = open_store(load_settings(), upgrade=False)
+    store = open_store(load_settings())
     with _progress("Backing up") as progress:
         users = backups.back_up(store, file, progress)
     print(f"Backed up {users:,} users to {file}. Restoring needs {store.key_file or 'OWNHAND_MASTER_KEYS'} too.")
@@ -65,6 +67,7 @@ def restore(
     with _progress("Restoring") as progress:
         made_at, users, erased = backups.restore(Store(load_settings()), file, carried, progress, replace=replace)
     print(f"Restored {users:,} users as of {datetime.fromtimestamp(made_at, UTC):%Y-%m-%d %H:%M:%S} UTC.")
+    print("The database needs the backup's master key until the next `ownhand rotate`.")
     if erasures or erased:
         print(f"Left out {erased:,} who were erased since.")
     elif not replace:
@@ -77,7 +80,7 @@ def list_erasures() -> None:
     from ownhand.service.startup import open_store
     from ownhand.settings import load_settings
 
-    for line in withdrawals.listed(open_store(load_settings(), upgrade=False)):
+    for line in withdrawals.listed(open_store(load_settings())):
         print(line)
 
 

@@ -11,8 +11,7 @@ from ownhand.service import metrics
 from ownhand.service.retention import sweep
 from ownhand.service.retraining import train_next
 from ownhand.service.runtime import Runtime
-from ownhand.service.workers import WorkerLost, store_of
-from ownhand.settings import Settings
+from ownhand.service.workers import WorkerLost, warm_up
 from ownhand.storage.queue import Priority
 from ownhand.storage.store import Store
 
@@ -26,7 +25,7 @@ PAUSE_AFTER_FAILURE_SECONDS = 2
 async def running(store: Store) -> AsyncIterator[Runtime]:
     runtime = Runtime(store)
     with suppress(WorkerLost):  # to a signal, before it has learned to ignore them
-        await runtime.enrolling.run(_warm_up, store.settings)
+        await runtime.enrolling.run(warm_up, store.settings)
     steps = [("sweep", partial(_sweep, runtime))]
     for trainer in range(store.settings.trainers):  # only the first trains what nobody asked for
         steps.append(("retraining", partial(train_next, runtime, Priority.RENEW if trainer else Priority.GROW)))
@@ -37,11 +36,6 @@ async def running(store: Store) -> AsyncIterator[Runtime]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-
-
-def _warm_up(settings: Settings) -> None:
-    """Spare the first enrolment the start of a worker."""
-    store_of(settings)
 
 
 async def _sweep(runtime: Runtime) -> None:

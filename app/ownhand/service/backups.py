@@ -16,7 +16,7 @@ from ownhand.storage.backup_file import is_backup, read_blocks, write_blocks
 from ownhand.storage.copying import Block
 from ownhand.storage.errors import WrongMasterKey
 from ownhand.storage.files import replacing
-from ownhand.storage.migrate import SCHEMA
+from ownhand.storage.migrate import SCHEMA, is_empty
 from ownhand.storage.store import Store
 
 Progress: TypeAlias = Callable[[int, int], None]
@@ -46,7 +46,7 @@ def back_up(store: Store, path: Path, progress: Progress) -> int:
 def restore(store: Store, file: BinaryIO, carried: Withdrawals, progress: Progress, *, replace: bool) -> Restored:
     """Check the whole backup, then load it in one transaction, less what this database or `carried` has erased."""
     head = _check(store, file)
-    prepare(store)
+    prepare(store, upgrade=is_empty(store.database))
     with store.database.write() as connection:
         for table in ("collections", "users"):
             store.database.lock_table(connection, table, from_readers=False)

@@ -30,7 +30,7 @@ def commit(store: Store, connection: Connection, draft: Draft) -> bool:
         return False
     if draft.key_id != store.ring.writing_id:
         return False
-    master_keys.check_active(connection, draft.key_id)
+    master_keys.declare(connection, draft.key_id)
     if not draft.user_exists:
         users.add(connection, owner, now)
     if not draft.parts:

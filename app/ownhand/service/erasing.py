@@ -16,6 +16,8 @@ from ownhand.storage.store import Store
 log = structlog.get_logger()
 
 BATCH = 200  # users a transaction, so that verifies get their turn in between
+IDS_AT_ONCE = 20_000
+TEMPLATES_AN_ERASURE = 100  # about; once that covers a collection, all its templates are renewed without a search
 QUICK_WIPE_BYTES = 256 * 2**20  # a larger SQLite file is searched for stray copies after the reply
 RENEWAL_DELAY_SECONDS = 5  # erasures within this time share one retraining
 
@@ -25,7 +27,7 @@ def erase_user(store: Store, actor: str, address: Address) -> None:
         collection, user = find_user(connection, address, lock=True)
         erase_users(connection, collection, [user.id])
         audit.record(connection, actor, "user.erase", collection=address.collection, user_id=user.id)
-    _settle(store, collection.id, user.id)
+    _settle(store, collection.id, [user.id])
     _wipe_if_quick(store)
 
 
@@ -47,18 +49,23 @@ def erase_collection(store: Store, actor: str, name: str, force: bool) -> None:
         erasures.record(connection, collection.id, [collection.id], time.time(), settled=False)
         audit.record(connection, actor, "collection.erase", collection=name, detail=f"{collection.users} users")
     _empty(store, collection.id)
-    _settle(store, collection.id, collection.id)
+    _settle(store, collection.id, [collection.id])
     _wipe_if_quick(store)
 
 
 def finish_erasures(store: Store) -> None:
     """Complete what retention, a restore or a crash left undone."""
     with store.database.read() as connection:
-        abandoned, unsettled = collections.abandoned(connection), erasures.unsettled(connection, BATCH * 10)
+        abandoned = collections.abandoned(connection)
     for collection_id in abandoned:
         _empty(store, collection_id)
-    for erased in unsettled:
-        _settle(store, erased.collection_id, erased.id)
+    while True:
+        with store.database.read() as connection:
+            unsettled = erasures.unsettled(connection, IDS_AT_ONCE)
+        for collection_id in {erased.collection_id for erased in unsettled}:
+            _settle(store, collection_id, [one.id for one in unsettled if one.collection_id == collection_id])
+        if len(unsettled) < IDS_AT_ONCE:
+            break
     _wipe(store)
 
 
@@ -71,7 +78,7 @@ def _wipe_if_quick(store: Store) -> None:
 
 def _wipe(store: Store) -> None:
     with store.database.read() as connection:
-        ids = erasures.unwiped(connection, BATCH * 100)
+        ids = erasures.unwiped(connection, IDS_AT_ONCE)
     if ids and wiping.wipe(store.database):
         with store.database.write() as connection:
             erasures.mark_wiped(connection, ids)
@@ -87,13 +94,21 @@ def _empty(store: Store, collection_id: int) -> None:
             users.remove(connection, collection_id, user_ids)
 
 
-def _settle(store: Store, collection_id: int, erased_id: int) -> None:
-    """Queue the templates that were trained against the erased user."""
+def _settle(store: Store, collection_id: int, erased_ids: list[int]) -> None:
+    """Queue the templates that were trained against the erased users."""
     with store.database.read() as connection:
-        user_ids = population.trained_against(connection, collection_id, erased_id)
-    with store.database.write() as connection:
-        collections.lock(connection, collection_id)
-        for start in range(0, len(user_ids), BATCH * 10):
+        collection = collections.by_id(connection, collection_id)
+        if collection and len(erased_ids) * TEMPLATES_AN_ERASURE >= collection.users:
+            user_ids = population.enrolled_after(connection, collection_id, -1, collection.users)
+        else:
+            user_ids = list(
+                {one for erased in erased_ids for one in population.trained_against(connection, collection_id, erased)}
+            )
+    for start in range(0, len(user_ids), BATCH * 10):
+        with store.database.write() as connection:
+            collections.lock(connection, collection_id)
             queue.add_users(connection, user_ids[start : start + BATCH * 10], time.time() + RENEWAL_DELAY_SECONDS)
-        erasures.settle(connection, erased_id)
-    log.info("erased", id=erasures.spelt(erased_id))  # lets the list of erasures outlive the database
+    with store.database.write() as connection:
+        erasures.settle(connection, erased_ids)
+    for erased in erased_ids:  # a warning, so that every log level lets the list of erasures outlive the database
+        log.warning("erased", id=erasures.spelt(erased))

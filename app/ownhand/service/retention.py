@@ -48,7 +48,7 @@ def _erase_idle(connection: Connection, name: str, now: float) -> int:
     idle_days = definition_of(collection.definition).retention.idle_days if collection else None
     if not collection or not idle_days:
         return 0
-    user_ids = users.ids(connection, collection.id, BATCH, unseen_since=now - idle_days * DAY - SEEN_WITHIN_SECONDS)
+    user_ids = users.lock_idle(connection, collection.id, now - idle_days * DAY - SEEN_WITHIN_SECONDS, BATCH)
     if user_ids:
         erase_users(connection, collection, user_ids)
         audit.record(connection, "retention", "user.erase", collection=name, detail=f"{len(user_ids)} idle users")

@@ -13,7 +13,7 @@ from ownhand.service.drafting import Draft, draft
 from ownhand.service.finding import find_collection
 from ownhand.service.runtime import Runtime
 from ownhand.storage import audit, collections, population, queue, users
-from ownhand.storage.errors import Unavailable
+from ownhand.storage.errors import Unavailable, WrongMasterKey
 from ownhand.storage.queue import Job, Priority
 from ownhand.storage.sealing import Owner
 from ownhand.storage.store import Store
@@ -53,14 +53,16 @@ async def train_next(runtime: Runtime, lowest: Priority) -> None:
             await asyncio.wait_for(runtime.work_queued.wait(), POLL_SECONDS)
         return
     job, owner = taken
+    await runtime.keep_a_spare_worker()
     started = time.monotonic()
     try:
         made = await runtime.retraining.run(
             draft, runtime.settings, owner.collection_id, owner.name, job.profile, (), "always"
         )
-    except Unavailable:
-        raise  # the job comes round again when its lease ends
-    except Exception as error:  # it would fail again: the old template keeps serving
+    except Exception as error:
+        if isinstance(await runtime.explain(error), Unavailable | WrongMasterKey):
+            raise  # the job comes round again when its lease ends
+        # It would fail again, so the old template keeps serving.
         log.error("retraining failed", user_row=owner.id, exc_info=error)
         metrics.BACKGROUND_FAILURES.labels("retraining").inc()
         made = None

@@ -15,32 +15,32 @@ BATCH = 25  # users a transaction: their verifies wait for it
 class Rotation(NamedTuple):
     resealed: int
     damaged: int
+    resumed: bool
 
 
 def rotate(store: Store, progress: Callable[[int, int], None]) -> Rotation:
     """Bring every stored value under the first key. After an interruption, it goes on with the same key."""
     with store.database.read() as connection:
-        unfinished = master_keys.needed(connection) != {store.ring.writing_id}
-        total = users.count(connection)
-    if not unfinished:
-        if store.key_file:
-            store.add_key_to_file()
-            store.check_master_keys()
-        elif len(store.ring.keys) == 1:
-            raise OwnhandError("Put a new key first in OWNHAND_MASTER_KEYS, on every replica and here, then run this.")
+        needed, total = master_keys.needed(connection), users.count(connection)
+    resumed = "retiring" in needed.values()
+    if store.key_file and not resumed:
+        store.add_key_to_file()
+    elif len(store.ring.keys) == 1:
+        raise OwnhandError("Put a new key first in OWNHAND_MASTER_KEYS, on every replica and here, then run this.")
 
     ring = store.ring
     with store.database.write() as connection:
         # This waits for the transactions that have found an old key active.
         store.database.lock_table(connection, "master_keys", from_readers=True)
-        master_keys.move_others(connection, ring.writing_id, "active", "retiring")
+        master_keys.declare(connection, ring.writing_id)
+        master_keys.move_others(connection, ring.writing_id, ("active", "restored"), "retiring")
 
     counts, after = Counter[str](), -1
     while True:
         with store.database.write() as connection:
-            master_keys.check_active(connection, ring.writing_id)
+            master_keys.declare(connection, ring.writing_id)
             if not (owners := resealing.lock_users_after(connection, after, BATCH)):
-                master_keys.move_others(connection, ring.writing_id, "retiring", "retired")
+                master_keys.move_others(connection, ring.writing_id, ("retiring",), "retired")
                 audit.record(connection, COMMAND_LINE, "master_key.rotate", detail=f"{counts['resealed']} values")
                 break
             counts += resealing.reseal(connection, ring, owners)
@@ -48,4 +48,4 @@ def rotate(store: Store, progress: Callable[[int, int], None]) -> Rotation:
         counts["users"] += len(owners)
         progress(counts["users"], total)
     wiping.wipe(store.database)
-    return Rotation(counts["resealed"], counts["damaged"])
+    return Rotation(counts["resealed"], counts["damaged"], resumed)

@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar, TypeVarTuple
 from weakref import WeakValueDictionary
 
+from ownhand.errors import OwnhandError
 from ownhand.service.ledger import Ledger
-from ownhand.service.workers import Lane
+from ownhand.service.workers import Lane, warm_up
 from ownhand.storage.database import DEADLINE_SECONDS, POOL_SIZE
-from ownhand.storage.errors import Unavailable
+from ownhand.storage.errors import Damaged, Unavailable, UnknownKey
 from ownhand.storage.store import Store
 
 T = TypeVar("T")
@@ -17,6 +19,7 @@ Ts = TypeVarTuple("Ts")
 
 TRAINING_SECONDS = 120
 JUDGING_SECONDS = 20
+SPARE_SECONDS = 120  # a worker that stays idle for five minutes is ended
 
 
 class Runtime:
@@ -29,6 +32,7 @@ class Runtime:
         self.ledger = Ledger(store)
         self.work_queued = asyncio.Event()
         self._loop = asyncio.get_running_loop()
+        self._spare_until = 0.0
         self._glances = ThreadPoolExecutor(2, "glance")
         self._queries = ThreadPoolExecutor(POOL_SIZE, "query")
         self._chores = ThreadPoolExecutor(POOL_SIZE, "chore")
@@ -56,6 +60,20 @@ class Runtime:
                 return await work
         except TimeoutError:
             raise Unavailable("The database didn't answer in time.") from None
+
+    async def explain(self, error: Exception) -> Exception:
+        """If this process has every key that the database needs, a value under an unknown one is damaged."""
+        if isinstance(error, UnknownKey):
+            with suppress(OwnhandError):
+                await self.query(Store.check_master_keys)
+                return Damaged("A stored value is damaged.")
+        return error
+
+    async def keep_a_spare_worker(self) -> None:
+        """Call it before background work, so that a request that comes meanwhile needn't wait for a worker to start."""
+        if self._loop.time() >= self._spare_until:
+            self._spare_until = self._loop.time() + SPARE_SECONDS
+            await asyncio.gather(*(lane.run(warm_up, self.settings) for lane in (self.retraining, self.judging)))
 
     def turn(self, subject: Hashable) -> asyncio.Lock:
         """Give the lock on which this process's requests about one subject queue, so as not to undo each other."""

@@ -15,11 +15,16 @@ from ownhand.service.lockout import Bar, bar_of
 from ownhand.service.verdicts import Decision, Reason, Verdict
 from ownhand.storage import master_keys, places, verifying
 from ownhand.storage.direct import Direct
+from ownhand.storage.errors import Unavailable
 from ownhand.storage.sealing import KeyRing, Owner, Vault
 from ownhand.storage.time_ids import time_id
 from ownhand.storage.verifying import Standing
 
 IDEMPOTENCY_SECONDS = 300
+
+
+class Held(Unavailable):
+    """Another transaction has the user's lock. The attempt can join a later batch."""
 
 
 class Idempotency(NamedTuple):
@@ -57,15 +62,19 @@ class Settled(NamedTuple):
 
 def settle(direct: Direct, ring: KeyRing, attempts: list[Attempt]) -> list[Settled | Exception]:
     """Decide attempts in their order of arrival, in the caller's transaction. One user's trouble stays theirs."""
-    master_keys.check_active(direct, ring.writing_id)
+    master_keys.declare(direct, ring.writing_id)
     standings = verifying.lock_users(direct, {attempt.owner.id for attempt in attempts})
     batch = _Batch(direct, time.time())
     outcomes: list[Settled | Exception] = []
     for attempt in attempts:
         if attempt.vault.ring is not ring:  # the master key was rotated meanwhile
             attempt.vault = ring.vault(attempt.owner)
-        standing = standings.get(attempt.owner.id)
-        outcomes.append(batch.settle(attempt, standing) if standing else UserNotFound())
+        if standing := standings.get(attempt.owner.id):
+            outcomes.append(batch.settle(attempt, standing))
+        else:
+            outcomes.append(
+                Held("The user stayed locked.") if verifying.exists(direct, attempt.owner.id) else UserNotFound()
+            )
     verifying.write(direct, batch.records, batch.samples, standings.values(), batch.now)
     return outcomes
 

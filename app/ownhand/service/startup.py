@@ -1,22 +1,19 @@
 """Opening the store for use."""
 
 from ownhand.settings import Settings
-from ownhand.storage.migrate import check_schema, is_empty, migrate
+from ownhand.storage.migrate import check_schema, migrate
 from ownhand.storage.store import Store
 
 
-def open_store(settings: Settings, *, upgrade: bool | None = None) -> Store:
+def open_store(settings: Settings, *, upgrade: bool = False) -> Store:
     store = Store(settings)
     prepare(store, upgrade=upgrade)
     return store
 
 
-def prepare(store: Store, *, upgrade: bool | None = None) -> None:
-    """Refuse a schema or master keys that this process couldn't work with.
-
-    By default only an empty database is migrated: another may be in use by an older release.
-    """
-    if upgrade or (upgrade is None and is_empty(store.database)):
+def prepare(store: Store, *, upgrade: bool) -> None:
+    """Refuse a schema or master keys that this process couldn't work with."""
+    if upgrade:
         migrate(store.database)
     else:
         check_schema(store.database)

@@ -86,7 +86,7 @@ def reset(store: Store, actor: str, address: Address) -> UserState:
             if address.profile in (None, profile.name):
                 profiles.forget(connection, user.id, profile.name)
         attempts.forget_samples(connection, user.id, address.profile)
-        if address.profile is None:
+        if not profiles.of_users(connection, [user.id]):
             users.change(connection, user.id, sealed=None)
         collections.change(connection, collection.id, population_version=collection.population_version + 1)
         audit.record(connection, actor, "user.reset", collection=address.collection, user_id=user.id)

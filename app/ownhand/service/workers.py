@@ -4,6 +4,7 @@ import os
 import signal
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import TypeVar, TypeVarTuple
 
 import anyio
@@ -42,6 +43,12 @@ class Lane:
                     return await to_process.run_sync(_call, function, args, cancellable=True, limiter=self._processes)
             except (TimeoutError, anyio.BrokenWorkerProcess):
                 raise WorkerLost("A worker process stopped before it finished.") from None
+
+
+def warm_up(settings: Settings) -> None:
+    """Load in a new worker what its first job would otherwise wait for."""
+    import_module("ownhand.service.drafting")
+    store_of(settings)
 
 
 @cache

@@ -49,9 +49,14 @@ def read_tables(connection: Connection) -> Iterator[Block]:
 
 
 def write_block(connection: Connection, block: Block) -> None:
-    """A row that is already there stays as it is: a key revoked since the backup remains revoked."""
+    """A row that is already there stays as it is, except that a key revoked on either side is revoked."""
     name, columns, rows = block
-    insert = insert_on(connection, metadata.tables[name]).on_conflict_do_nothing()
+    insert = insert_on(connection, metadata.tables[name])
+    if name == api_keys.name:
+        revoked_at = func.coalesce(api_keys.c.revoked_at, insert.excluded.revoked_at)
+        insert = insert.on_conflict_do_update(index_elements=["id"], set_={"revoked_at": revoked_at})
+    else:
+        insert = insert.on_conflict_do_nothing()
     connection.execute(insert, [dict(zip(columns, row, strict=True)) for row in rows])
 
 

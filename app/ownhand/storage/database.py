@@ -18,6 +18,7 @@ WAIT_SECONDS = 3  # for a connection or a lock, before the caller is told to com
 DEADLINE_SECONDS = WAIT_SECONDS + 1  # for a database that neither answers nor hangs up
 POOL_SIZE = 4
 
+_INSUFFICIENT_PRIVILEGE = "42501"
 _SQLITE_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # NORMAL can lose acknowledged commits
@@ -80,9 +81,10 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (exc.IntegrityError, exc.ProgrammingError, exc.DataError):
-            raise
         except exc.DBAPIError as error:
+            ours = isinstance(error, exc.IntegrityError | exc.ProgrammingError | exc.DataError)
+            if ours and getattr(error.orig, "sqlstate", None) != _INSUFFICIENT_PRIVILEGE:
+                raise
             raise unavailable(error.orig) from None
         except exc.TimeoutError:
             raise Unavailable("The database is busy.") from None

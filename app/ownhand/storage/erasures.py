@@ -23,8 +23,8 @@ def unsettled(connection: Connection, limit: int) -> list[Record]:
     return list(connection.execute(query.limit(limit)))
 
 
-def settle(connection: Connection, erased_id: int) -> None:
-    connection.execute(update(erasures).where(erasures.c.id == erased_id).values(settled=True))
+def settle(connection: Connection, ids: Sequence[int]) -> None:
+    connection.execute(update(erasures).where(erasures.c.id.in_(ids)).values(settled=True))
 
 
 def unwiped(connection: Connection, limit: int) -> list[int]:

@@ -13,3 +13,7 @@ class Damaged(OwnhandError):
 
 class WrongMasterKey(OwnhandError):
     """Something stored needs a master key that this process wasn't given."""
+
+
+class UnknownKey(WrongMasterKey):
+    """A sealed value names a key that this process lacks: either the process is outdated, or the name is damaged."""

@@ -14,7 +14,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from ownhand.errors import OwnhandError
-from ownhand.storage.errors import Damaged, WrongMasterKey
+from ownhand.storage.errors import Damaged, UnknownKey
 
 KEY_BYTES = 32
 FORMAT = b"\x01"
@@ -82,7 +82,7 @@ class Vault:
     def _cipher(self, key_id: bytes) -> AESGCM:
         if key_id not in self._ciphers:
             if key_id not in self.ring.keys:
-                raise WrongMasterKey("A stored value needs a master key that this process wasn't given.")
+                raise UnknownKey("A stored value needs a master key that this process wasn't given.")
             self._ciphers[key_id] = AESGCM(derive(self.ring.keys[key_id], self._context))
         return self._ciphers[key_id]
 

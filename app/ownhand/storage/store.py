@@ -58,22 +58,21 @@ class Store:
         return self._ring
 
     def check_master_keys(self) -> None:
-        """Refuse keys that can't open everything stored, and record the one that will encrypt.
-
-        A new database with no key gets a key file.
-        """
+        """Refuse keys that can't open everything stored. A new database takes the first, or gets a key file."""
         with self.database.write() as connection:
             self.database.lock_table(connection, "master_keys", from_readers=False)
             needed = master_keys.needed(connection)
             if self.key_file and not needed and not self.key_file.exists():
                 self.add_key_to_file()
             ring = self.ring
-            if not needed <= ring.keys.keys():
+            if not needed.keys() <= ring.keys.keys():
                 raise WrongMasterKey(
                     "Wrong master key: this database holds values under a key that isn't in "
                     f"{self.key_file or 'OWNHAND_MASTER_KEYS'}. An old key can go once `ownhand rotate` has finished."
                 )
-            master_keys.register(connection, ring.writing_id, time.time())
+            if not needed:
+                master_keys.declare(connection, ring.writing_id)
+            master_keys.check(connection, ring.writing_id, time.time())
 
     def add_key_to_file(self) -> None:
         """Put a new key first in the key file. The old ones stay, for the backups made under them."""

@@ -39,12 +39,14 @@ def page(connection: Connection, collection_id: int, prefix: str, after: str | N
     return list(connection.execute(query.order_by(users.c.name).limit(limit)))
 
 
-def ids(connection: Connection, collection_id: int, limit: int, *, unseen_since: float | None = None) -> list[int]:
-    """Lock and list some of a collection's users."""
-    query = select(users.c.id).where(users.c.collection_id == collection_id)
-    if unseen_since is not None:
-        query = query.where(users.c.seen_at < unseen_since)
-    return list(connection.scalars(query.limit(limit).with_for_update(skip_locked=unseen_since is not None)))
+def ids(connection: Connection, collection_id: int, limit: int) -> list[int]:
+    return list(connection.scalars(select(users.c.id).where(users.c.collection_id == collection_id).limit(limit)))
+
+
+def lock_idle(connection: Connection, collection_id: int, unseen_since: float, limit: int) -> list[int]:
+    """One who is locked is being verified just now, and so isn't idle."""
+    query = select(users.c.id).where(users.c.collection_id == collection_id, users.c.seen_at < unseen_since)
+    return list(connection.scalars(query.limit(limit).with_for_update(skip_locked=True)))
 
 
 def count(connection: Connection) -> int:

@@ -70,8 +70,9 @@ _CLAIM = Statement(
 _LOCK_USER = Statement(
     select(users.c.id, users.c.rejects, users.c.rejected_at, users.c.sealed, users.c.seen_at)
     .where(users.c.id == bindparam("user"))
-    .with_for_update(key_share=True)
+    .with_for_update(key_share=True, skip_locked=True)
 )
+_FIND_USER = Statement(select(users.c.id).where(users.c.id == bindparam("user")))
 _THIS_REPLY = (replies.c.user_id == bindparam("user_id")) & (replies.c.key == bindparam("key"))
 _FIND_REPLY = Statement(select(replies.c.sealed).where(_THIS_REPLY, replies.c.created_at > bindparam("since")))
 _DELETE_REPLY = Statement(delete(replies).where(_THIS_REPLY))
@@ -95,8 +96,12 @@ def look_up(store: Store, collection: str, user: str) -> Claim | None:
 
 
 def lock_users(direct: Direct, user_ids: Iterable[int]) -> dict[int, Standing]:
-    """Lock in the order of the ids, so that two replicas can't deadlock. An erased user is left out."""
-    return {row[0]: Standing(*row) for one in sorted(user_ids) for row in direct.rows(_LOCK_USER, {"user": one})}
+    """Leave out a user who is erased, or locked by another transaction: waiting for one would hold up the rest."""
+    return {row[0]: Standing(*row) for one in user_ids for row in direct.rows(_LOCK_USER, {"user": one})}
+
+
+def exists(direct: Direct, user_id: int) -> bool:
+    return bool(direct.rows(_FIND_USER, {"user": user_id}))
 
 
 def find_reply(direct: Direct, user_id: int, key: str, since: float) -> bytes | None:

@@ -10,13 +10,15 @@ import struct
 from collections.abc import Iterator
 from functools import cache
 
+from sqlalchemy import Connection
+
 from ownhand.storage.database import Database
 
 PAGES_AT_ONCE = 1024  # writers wait while this many are cleared
 TRIES = 20  # to find a moment with no reader on an older state
 # From the file format: a B-tree page starts with its type, which gives the length of its header.
 _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
-# Other pages start with a page number, whose first byte is below 2 until the file has this many pages (137 GB).
+# Without `auto_vacuum`, other pages start with a page number, whose first byte is below 2 up to this many (137 GB).
 _MOST_PAGES = 2**25
 
 
@@ -33,6 +35,8 @@ def wipe(database: Database) -> bool:
         return False
     with database.connect() as connection:
         page_size = connection.exec_driver_sql("PRAGMA page_size").scalar_one()
+        if not _is_plain(connection):
+            return True  # the rest is left to VACUUM
     file = _descriptor(database)
     for first in range(1, size_of(database) // page_size, PAGES_AT_ONCE):  # page 0 holds the schema only
         if any(_stale(file, first, page_size)) and not any(_clear(database, first, page_size) for _ in range(TRIES)):
@@ -46,7 +50,7 @@ def _clear(database: Database, first: int, page_size: int) -> bool:
     with database.connect() as other, database.write() as connection:
         # With the write lock held and the whole log copied into the file, SQLite has nothing to write there.
         busy, logged, copied = other.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
-        if busy or logged != copied or size_of(database) >= _MOST_PAGES * page_size:
+        if busy or logged != copied or not _is_plain(connection):
             return False
         for start, length in _stale(file, first, page_size):
             os.pwrite(file, bytes(length), start)
@@ -54,6 +58,14 @@ def _clear(database: Database, first: int, page_size: int) -> bool:
         connection.exec_driver_sql("PRAGMA shrink_memory")
         connection.exec_driver_sql("PRAGMA user_version = 0")
     return True
+
+
+def _is_plain(connection: Connection) -> bool:
+    """Tell whether a page's first byte says what it is."""
+    auto_vacuum, pages = (
+        connection.exec_driver_sql(f"PRAGMA {one}").scalar_one() for one in ("auto_vacuum", "page_count")
+    )
+    return not auto_vacuum and pages < _MOST_PAGES
 
 
 def _stale(file: int, first: int, page_size: int) -> Iterator[tuple[int, int]]:
