@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -164,11 +165,27 @@ def as_users_grow(folder: Path, inputs: dict, people: list, sizes: list[int], se
                 for n, size in enumerate(sizes)
             ],
         )
+        pages = {"A page of users, ms": "/users", "A search by id, ms": "/users?prefix=u9", "Statistics, ms": "/stats"}
+        print_table(
+            ["Users", *pages, "Erasing a user, ms"],
+            [
+                [
+                    size,
+                    *(median_ms([partial(_ask, login, "GET", path)] * 9) for path in pages.values()),
+                    median_ms(partial(_ask, login, "DELETE", f"/users/new{n}") for n in range(9)),
+                ]
+                for size, login in zip(sizes, logins, strict=True)
+            ],
+        )
         ((template,),) = sites[0].sql("SELECT max(length(sealed)) FROM parts WHERE part = 'template'")
         print(f"\nA typing template, encrypted, is {template:,} bytes.")
     finally:
         for site in sites:
             site.close()
+
+
+def _ask(collection: Collection, method: str, path: str) -> None:
+    ok(collection.http.request(method, collection.path + path))
 
 
 def _sizes(site: Site) -> tuple[float, float]:

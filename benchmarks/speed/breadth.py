@@ -18,7 +18,7 @@ from ownhand.client import Client
 from tests.support.postgres import Postgres
 from tests.support.server import ADMIN_KEY, Server, Site, ok
 
-SIZES = (10_000, 100_000)  # users
+SIZES = (1000, 10_000)  # users
 SECONDS = 4
 
 

@@ -27,6 +27,7 @@ class Direct:
     """One lasting connection, for one thread at a time."""
 
     def __init__(self, database: Database) -> None:
+        self.is_sqlite = database.is_sqlite
         self._database = database
         self._failure = (database.engine.dialect.loaded_dbapi.Error, SQLAlchemyError)
         self._cursor: Any = None
@@ -43,7 +44,7 @@ class Direct:
             raise unavailable(error) from None
 
     def _text(self, statement: Statement) -> str:
-        return statement.sqlite if self._database.is_sqlite else statement.postgresql
+        return statement.sqlite if self.is_sqlite else statement.postgresql
 
     def _execute(self, text: str, values: Mapping[str, Any] | None = None) -> list[Any]:
         """A statement with no `values` gives no rows."""
@@ -57,7 +58,7 @@ class Direct:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
                 raise _Busy("The database is busy.") from None
             self._drop()
-            if reused and not self._in_transaction and not self._database.is_sqlite:
+            if reused and not self._in_transaction and not self.is_sqlite:
                 return self._execute(text, values)  # the server may have restarted since this connection was made
             raise unavailable(error) from None
         return found
@@ -65,7 +66,8 @@ class Direct:
     def _open(self) -> None:
         pooled = self._database.engine.raw_connection()
         pooled.detach()
-        self._cursor = pooled.cursor()
+        options = {} if self.is_sqlite else {"binary": True}  # as text, sealed values would travel in hex
+        self._cursor = pooled.cursor(**options)
 
     def _drop(self) -> None:
         cursor, self._cursor = self._cursor, None
@@ -110,7 +112,7 @@ class DirectWriter(Direct):
 
     def _open(self) -> None:
         super()._open()
-        if self._database.is_sqlite:
+        if self.is_sqlite:
             self._cursor.execute("PRAGMA busy_timeout = 0")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Table, bindparam, delete, insert, literal_column, select, update
+from sqlalchemy import Table, any_, bindparam, delete, insert, literal_column, select, update
 
 from ownhand.storage.direct import Direct, Statement
 from ownhand.storage.store import Store
@@ -67,12 +67,11 @@ _CLAIM = Statement(
     .outerjoin(profiles, (profiles.c.user_id == parts.c.user_id) & (profiles.c.name == parts.c.profile))
     .where(collections.c.name == bindparam("collection"))
 )
-_LOCK_USER = Statement(
-    select(users.c.id, users.c.rejects, users.c.rejected_at, users.c.sealed, users.c.seen_at)
-    .where(users.c.id == bindparam("user"))
-    .with_for_update(key_share=True, skip_locked=True)
+_STANDINGS = select(users.c.id, users.c.rejects, users.c.rejected_at, users.c.sealed, users.c.seen_at)
+_READ_USER = Statement(_STANDINGS.where(users.c.id == bindparam("user")))
+_LOCK_USERS = Statement(
+    _STANDINGS.where(users.c.id == any_(bindparam("users"))).with_for_update(key_share=True, skip_locked=True)
 )
-_FIND_USER = Statement(select(users.c.id).where(users.c.id == bindparam("user")))
 _THIS_REPLY = (replies.c.user_id == bindparam("user_id")) & (replies.c.key == bindparam("key"))
 _FIND_REPLY = Statement(select(replies.c.sealed).where(_THIS_REPLY, replies.c.created_at > bindparam("since")))
 _DELETE_REPLY = Statement(delete(replies).where(_THIS_REPLY))
@@ -97,11 +96,15 @@ def look_up(store: Store, collection: str, user: str) -> Claim | None:
 
 def lock_users(direct: Direct, user_ids: Iterable[int]) -> dict[int, Standing]:
     """Leave out a user who is erased, or locked by another transaction: waiting for one would hold up the rest."""
-    return {row[0]: Standing(*row) for one in user_ids for row in direct.rows(_LOCK_USER, {"user": one})}
+    if direct.is_sqlite:  # the transaction has locked everything
+        rows = [row for one in user_ids for row in direct.rows(_READ_USER, {"user": one})]
+    else:
+        rows = direct.rows(_LOCK_USERS, {"users": list(user_ids)})
+    return {row[0]: Standing(*row) for row in rows}
 
 
 def exists(direct: Direct, user_id: int) -> bool:
-    return bool(direct.rows(_FIND_USER, {"user": user_id}))
+    return bool(direct.rows(_READ_USER, {"user": user_id}))
 
 
 def find_reply(direct: Direct, user_id: int, key: str, since: float) -> bytes | None:
