@@ -8,7 +8,7 @@ import numpy as np
 
 from ownhand.inputs.base import Examples, Floats, Input, Observation
 from ownhand.matching.calibration import fit_curve
-from ownhand.matching.fusion import fuse, guard, paces
+from ownhand.matching.fusion import fuse, guard, paces, tempered
 from ownhand.matching.settings import NetworkSettings
 from ownhand.matching.template import Template
 from ownhand.network.learning import Schedule, TrainingError, learn
@@ -36,11 +36,13 @@ def train_template(
     """Train on the user's observations, oldest first, against an excerpt of each other person's."""
     # The user's data is part of the seed, or one unlucky draw would be everybody's.
     rng = np.random.default_rng([network.seed, *(crc32(own[name][-1].tobytes()) for name in sorted(inputs))])
-    encoders, parts = {}, []
+    encoders, parts, joined = {}, [], len(inputs) > 1
     for name, spec in sorted(inputs.items()):
-        population = [person[name] for person in others if len(person.get(name, ()))]
-        encoders[name], part = spec.fit(own[name], population[: spec.population_limit], rng)
-        parts.append(_in_log_odds(part))
+        population = [person[name] for person in others if len(person.get(name, ()))][: spec.population_limit]
+        encoders[name], part = spec.fit(own[name], population, rng)
+        if joined:
+            part = tempered(part, spec, own[name], population, rng)
+        parts.append(_in_log_odds(part, joined))
     examples = fuse(parts, rng)
     trained = _as_stored(_train_network(examples, paces(parts), network, rng))
     owner = trained.weighted_sum(examples.positives)
@@ -51,11 +53,14 @@ def train_template(
     return Template(kinds, encoders, trained, guard(curve, trained, parts, owner, rng), examples.people)
 
 
-def _in_log_odds(examples: Examples) -> Examples:
+def _in_log_odds(examples: Examples, joined: bool) -> Examples:
     """Scale the plain matcher as if its scores were Gaussian, so that joined inputs add up as evidence does."""
     own, other = examples.positives @ examples.shortcut, examples.negatives @ examples.shortcut
     gap = abs(own.mean() - other.mean())
-    variance = max((own.var() + other.var()) / 2, gap * gap / _WIDEST_GAP)
+    variance = (own.var() + other.var()) / 2
+    if joined:  # an owner who is imagined widely, to be safe, mustn't cost their input its say
+        variance = min(variance, other.var())
+    variance = max(variance, gap * gap / _WIDEST_GAP)
     return replace(examples, shortcut=examples.shortcut * (min(gap / variance, _LARGEST_GAIN) if variance else 1))
 
 

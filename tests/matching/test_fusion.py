@@ -1,0 +1,119 @@
+"""Made-up people with several inputs, against each input alone and against thieves who hold some of them."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+from ownhand.evaluation.metrics import eer
+from ownhand.inputs.fingerprint import FingerprintInput
+from ownhand.inputs.keystroke import KeystrokeInput
+from ownhand.inputs.vector import VectorInput
+from ownhand.matching import training
+from ownhand.matching.settings import NetworkChoice, choose_network
+from tests.support.observations import measured, typist
+from tests.support.prints import Finger, observed
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+OWNERS = 4
+
+
+def vector(size, noise):
+    return VectorInput(size=size), partial(measured, size=size, noise=noise)
+
+
+def finger(rng):
+    made, presses = Finger(int(rng.integers(2**31))), iter(range(1_000))
+    return lambda count: [observed(made.record(next(presses))) for _ in range(count)]
+
+
+PHRASE = KeystrokeInput(phrase="open sesam"), typist
+PASSWORD = KeystrokeInput(), typist
+FINGER = FingerprintInput(), finger
+STRONG = vector(128, 0.5)
+
+
+class Collection:
+    def __init__(self, others, attempts=100, **kinds):
+        rng = np.random.default_rng(0)
+        self.inputs = {name: spec for name, (spec, _) in kinds.items()}
+
+        def people(count, samples):
+            return [{name: new(rng)(samples) for name, (_, new) in kinds.items()} for _ in range(count)]
+
+        self.others, self.owners, strangers = people(others, 8), people(OWNERS, 8 + attempts), people(attempts, 1)
+        self.strangers = {name: [stranger[name][0] for stranger in strangers] for name in kinds}
+
+    def templates(self, *names, **network):
+        inputs = {name: self.inputs[name] for name in names or self.inputs}
+        settings = choose_network(inputs, NetworkChoice(**network))
+        enrolments = ({name: owner[name][:8] for name in inputs} for owner in self.owners)
+        return [training.train_template(inputs, own, self.others, settings) for own in enrolments]
+
+    def scores(self, templates, *held):
+        """Score attempts in which the inputs `held` are the owner's, and the rest a stranger's."""
+        found = []
+        for template, owner in zip(templates, self.owners, strict=True):
+            columns = [owner[name][8:] if name in held else self.strangers[name] for name in self.inputs]
+            found += list(
+                template.score([dict(zip(self.inputs, row, strict=True)) for row in zip(*columns, strict=True)])
+            )
+        return np.array(found)
+
+    def accepted(self, templates, *held):
+        return np.mean(self.scores(templates, *held) >= 3)
+
+    def eer(self, *names):
+        templates = self.templates(*names)
+        return eer(self.scores(templates, *self.inputs), self.scores(templates))
+
+
+@pytest.mark.parametrize("others", [0, 20])
+@pytest.mark.parametrize(("short", "long"), [((6, 0.5), (512, 5.0)), ((3, 0.9), (256, 3.0))])
+def test_two_vectors_of_unlike_size_and_quality_beat_each_alone(short, long, others):
+    collection = Collection(others, short=vector(*short), long=vector(*long))
+    assert collection.eer() < min(collection.eer("short"), collection.eer("long"))
+
+
+@pytest.mark.parametrize("others", [0, 20])
+def test_neither_input_is_enough_for_a_thief(others):
+    collection = Collection(others, strong=STRONG, typing=PHRASE)
+    templates = collection.templates()
+    assert collection.accepted(templates, "strong", "typing") > 0.85
+    assert collection.accepted(templates, "strong") < 0.15
+    assert collection.accepted(templates, "typing") < 0.02
+    assert not collection.accepted(templates)
+
+
+def test_an_own_password_stops_most_who_have_the_first_users_finger():
+    collection = Collection(0, attempts=30, finger=FINGER, typing=PASSWORD)
+    templates = collection.templates()
+    assert collection.accepted(templates, "finger", "typing") > 0.85
+    assert collection.accepted(templates, "finger") < 0.5
+    assert not collection.accepted(templates, "typing")
+
+
+def test_each_of_three_inputs_counts():
+    collection = Collection(20, a=STRONG, b=PHRASE, c=vector(24, 0.4))
+    templates = collection.templates()
+    assert collection.accepted(templates, *"abc") > 0.8
+    for held in "a", "b", "c", "ab", "ac", "bc":
+        assert collection.accepted(templates, *held) < 0.15
+
+
+@pytest.mark.parametrize("size", [8, 512])
+def test_a_useless_input_does_not_shut_the_owner_out(size):
+    collection = Collection(20, strong=STRONG, noise=vector(size, 100))
+    assert collection.accepted(collection.templates(), "strong", "noise") > 0.95
+
+
+@pytest.mark.parametrize("network", [{}, {"hidden": []}, {"rule": "perceptron"}])
+def test_guarding_only_lowers_scores_and_keeps_their_order(monkeypatch, network):
+    collection = Collection(20, strong=STRONG, typing=PHRASE)
+    guarded = collection.templates(**network)
+    monkeypatch.setattr(training, "guard", lambda curve, *_: curve)
+    before, after = (collection.scores(one, "strong") for one in (collection.templates(**network), guarded))
+    assert all((np.diff(template.curve) > 0).all() for template in guarded)
+    assert (after <= before + 1e-9).all()
+    assert np.mean(after >= 3) < np.mean(before >= 3)
+    assert after[before < 1.5] == pytest.approx(before[before < 1.5])
