@@ -2,18 +2,22 @@
 
 import argparse
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from accuracy_protocols import IN_SAMPLE, PROTOCOLS
+from accuracy_fusion import PAIRINGS, Fused, measure_fusion
+from accuracy_logins import DAYS, Logins, measure_logins
+from accuracy_protocols import PROTOCOLS, bench_of
 from rich.console import Console
 from rich.progress import track
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from ownhand.errors import OwnhandError
 from ownhand.evaluation import metrics
-from ownhand.evaluation.bench import Bench, Matcher
+from ownhand.evaluation.bench import Matcher
 from ownhand.evaluation.findings import share, threshold_of
 from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.matchers.plain import plain_matchers
@@ -22,6 +26,8 @@ from ownhand.evaluation.results import Results
 PAGE = Path(__file__).resolve().parent.parent / "docs/accuracy.md"
 START, END = "<!-- tables: written by benchmarks/accuracy.py --write -->", "<!-- end of tables -->"
 TARGETS = 0.1, 0.01, 0.001
+LOGIN_LOOP = "login-loop"
+NAMES = [*PROTOCOLS, LOGIN_LOOP, *PAIRINGS]
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,16 @@ class Measured:
     stock: Results | None
 
 
-def measure(name: str, data: Path, with_stock: bool) -> Measured:
+def measure(data: Path, with_stock: bool, name: str) -> Measured | Logins | Fused:
+    with threadpool_limits(1):
+        if name in PROTOCOLS:
+            return measure_protocol(name, data, with_stock)
+        return measure_logins(data) if name == LOGIN_LOOP else measure_fusion(name, data)
+
+
+def measure_protocol(name: str, data: Path, with_stock: bool) -> Measured:
     protocol = PROTOCOLS[name](data)
-    bench = Bench(protocol.inputs)
+    bench = bench_of(protocol.inputs)
     rivals = plain_matchers(bench.inputs)
     stock: list[Matcher] = []
     if with_stock and not any(spec.kind == "fingerprint" for spec in bench.inputs.values()):
@@ -46,8 +59,7 @@ def measure(name: str, data: Path, with_stock: bool) -> Measured:
     named = [(rival.name, results) for rival, results in zip(rivals, rest, strict=False)]
     plain_name, plain = min(named, key=lambda rival: rival[1].user_eers.mean(), default=("–", None))
     stock_judged = stock and np.isfinite(rest[-1].genuine).any()
-    label = f"{name} (in-sample)" if name in IN_SAMPLE else name
-    return Measured(label, ours, plain_name, plain, rest[-1] if stock_judged else None)
+    return Measured(name, ours, plain_name, plain, rest[-1] if stock_judged else None)
 
 
 def figure(rate: float) -> str:
@@ -80,28 +92,60 @@ def spread_row(found: Measured) -> list[str]:
     return [found.label, str(len(found.ours.users)), *cells]
 
 
+def login_rows(found: Logins) -> list[list[str]]:
+    return [
+        [f"{LOGIN_LOOP}, {label}", *map(figure, [*daily, float(np.mean(daily[-3:]))])]
+        for label, daily in (("challenged", found.challenged), ("FMR", found.fmr))
+    ]
+
+
+def fusion_row(found: Fused) -> list[str]:
+    threshold = threshold_of(0.001)
+    compared = [*found.singly, found.both]
+    groups = (
+        [results.eer() for results in compared],
+        [results.pooled_eer() for results in compared],
+        [results.fnmr(threshold) for results in compared],
+        [results.fmr(threshold) for results in compared],
+        [results.fmr(threshold) for results in found.stolen],
+    )
+    return [found.label, *(" / ".join(figure(rate.value) for rate in rates) for rates in groups)]
+
+
 def table(title: str, headings: list[str], rows: list[list[str]]) -> str:
+    if not rows:
+        return ""
     rule = ["---", *["--:"] * len(headings)]
     return "\n".join(
         [f"### {title}", "", *(f"| {' | '.join(row)} |" for row in (["Protocol", *headings], rule, *rows))]
     )
 
 
-def tables(measured: list[Measured]) -> str:
+def tables(everything: list[Measured | Logins | Fused]) -> str:
+    measured = [found for found in everything if isinstance(found, Measured)]
     eers = ["ownhand", "95% interval", "Pooled", "Plain matcher", "Its EER", "Pooled", "scikit-learn"]
     rates = [f"{rate} at {share(target)}" for target in TARGETS for rate in ("FMR", "FNMR")]
     spreads = [f"At {share(target)}" for target in TARGETS]
-    return "\n\n".join(
-        [
-            table("Equal error rate", eers, [eer_row(found) for found in measured]),
-            table("At each target", ["Genuine", "Attacks", *rates], [threshold_row(found) for found in measured]),
-            table(
-                "Real FMR across users: median / 90th percentile / worst",
-                ["Users", *spreads],
-                [spread_row(found) for found in measured],
-            ),
-        ]
-    )
+    made = [
+        table("Equal error rate", eers, [eer_row(found) for found in measured]),
+        table("At each target", ["Genuine", "Attacks", *rates], [threshold_row(found) for found in measured]),
+        table(
+            "Real FMR across users: median / 90th percentile / worst",
+            ["Users", *spreads],
+            [spread_row(found) for found in measured],
+        ),
+        table(
+            "Logins day by day, at a target of 1%",
+            [*(f"Day {day}" for day in DAYS), "Last three"],
+            [row for found in everything if isinstance(found, Logins) for row in login_rows(found)],
+        ),
+        table(
+            "Several inputs: the first alone / the second alone / fused",
+            ["EER", "Pooled", "FNMR at 0.1%", "FMR at 0.1%", "Fused FMR with the first / second stolen"],
+            [fusion_row(found) for found in everything if isinstance(found, Fused)],
+        ),
+    ]
+    return "\n\n".join(filter(None, made))
 
 
 def with_tables(page: str, new: str) -> str:
@@ -111,18 +155,20 @@ def with_tables(page: str, new: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
-    parser.add_argument("protocols", nargs="*", metavar="PROTOCOL", help=f"all, or some of: {', '.join(PROTOCOLS)}")
+    parser.add_argument("protocols", nargs="*", metavar="PROTOCOL", help=f"all, or some of: {', '.join(NAMES)}")
     parser.add_argument("--scikit-learn", action="store_true", help="also measure its default MLP, which is slow")
+    parser.add_argument("--jobs", type=int, default=1, help="processes to share the protocols among")
     parser.add_argument("--write", action="store_true", help="replace the tables in docs/accuracy.md")
     args = parser.parse_args()
-    if unknown := sorted(set(args.protocols) - PROTOCOLS.keys()):
+    if unknown := sorted(set(args.protocols) - set(NAMES)):
         parser.error(f"no such protocol: {', '.join(unknown)}")
 
     errors = Console(stderr=True)
-    names = track(args.protocols or list(PROTOCOLS), "Measuring", console=errors, disable=not errors.is_terminal)
+    names = args.protocols or NAMES
     try:
-        with threadpool_limits(1):
-            text = tables([measure(name, args.data, args.scikit_learn) for name in names])
+        with ProcessPoolExecutor(args.jobs) as pool:
+            found = pool.map(partial(measure, args.data, args.scikit_learn), names)
+            text = tables(list(track(found, "Measuring", len(names), console=errors, disable=not errors.is_terminal)))
     except OwnhandError as error:
         sys.exit(str(error))
     print(text)

@@ -1,13 +1,13 @@
 """The fixed splits of public data on which accuracy is reported. docs/accuracy.md describes each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import multimode
 
-from ownhand.evaluation.bench import Step, Test, Trial
+from ownhand.evaluation.bench import Bench, Step, Test, Trial
 from ownhand.evaluation.dataset import Dataset, Definition, Entry, People
 from ownhand.evaluation.options import PrintForm, ReadOptions
 from ownhand.evaluation.readers import read_dataset
@@ -17,6 +17,12 @@ DPI = {"fvc2002-db1": 500, "fvc2002-db2": 569, "fvc2004-db1": 500, "fvc2004-db2"
 CMU_DAY = 50
 
 read = cache(read_dataset)
+_benches: dict[str, Bench] = {}
+
+
+def bench_of(inputs: Definition) -> Bench:
+    """Share a bench among protocols with the same inputs, so that each sample is extracted once."""
+    return _benches.setdefault(repr(inputs), Bench(inputs))
 
 
 @dataclass(frozen=True)
@@ -89,13 +95,17 @@ def free_text(data: Path) -> Protocol:
     return Protocol(dataset.inputs, unseen_strangers(people, cut((0, 10), (10, 15), (10, 11)), most_tested=150)[:1])
 
 
-def gait(data: Path) -> Protocol:
-    dataset = read(data / "vector/zju-gait.csv.gz")
-    people = {
+def gait_people(data: Path) -> People:
+    """Give 28 samples of each person's first session, and then their second."""
+    return {
         user: [e for e in entries if e.session == "1"][:28] + [e for e in entries if e.session == "2"]
-        for user, entries in dataset.people.items()
+        for user, entries in read(data / GAIT).people.items()
     }
-    return Protocol(dataset.inputs, unseen_strangers(people, cut((0, 28), (28, None), (28, 56, 4))))
+
+
+def gait(data: Path) -> Protocol:
+    trials = unseen_strangers(gait_people(data), cut((0, 28), (28, None), (28, 56, 4)))
+    return Protocol(read(data / GAIT).inputs, trials)
 
 
 def one_face(data: Path) -> Protocol:
@@ -103,43 +113,17 @@ def one_face(data: Path) -> Protocol:
     return replace(protocol, inputs={name: spec | {"min_samples": 1} for name, spec in protocol.inputs.items()})
 
 
-def _prints(data: Path, database: str, form: PrintForm = "images") -> Dataset:
+def prints(data: Path, database: str, form: PrintForm = "images") -> Dataset:
     return read(data / "fingerprint" / database, ReadOptions(dpi=DPI[database], prints=form))
 
 
 def fingers(form: PrintForm, data: Path) -> Protocol:
-    datasets = [_prints(data, name, form) for name in DPI if form == "images" or name.startswith("fvc")]
+    datasets = [prints(data, name, form) for name in DPI if form == "images" or name.startswith("fvc")]
     trials = [trial for one in datasets for trial in unseen_strangers(one.people, cut((0, 4), (4, 8), (0, 8)))]
     return Protocol(datasets[0].inputs, trials)
 
 
-def fusion(data: Path, finger_is_stolen: bool = False) -> Protocol:
-    """Pair each FVC2004 finger with a CMU typist."""
-    typing = read(data / CMU)
-    typists = (typing.people[user] for user in sorted(typing.people))
-    trials: list[Trial] = []
-    for database in "fvc2004-db1", "fvc2004-db2":
-        prints = _prints(data, database)
-        paired = {user: (prints.people[user], next(typists)) for user in sorted(prints.people)}
-        trials += _fused_trials(paired, finger_is_stolen)
-    return Protocol(typing.inputs | prints.inputs, trials)
-
-
-def _fused_trials(paired: dict[str, tuple[list[Entry], list[Entry]]], finger_is_stolen: bool) -> Iterator[Trial]:
-    def attempts(finger: str, typist: str, count: int) -> list[Entry]:
-        prints, typings = paired[finger][0][4:8], paired[typist][1][200 : 200 + count]
-        return [Entry(typist, e.place, {**prints[n % 4].values, **e.values}) for n, e in enumerate(typings)]
-
-    def test(user: str, strangers: list[str]) -> Test:
-        attacks = (attempts(user if finger_is_stolen else stranger, stranger, 8) for stranger in strangers)
-        return Test(attempts(user, user, 20), [attack for some in attacks for attack in some])
-
-    for enrolled, tested, strangers in rotations(sorted(paired)):
-        enrol = {user: paired[user][0][:4] + paired[user][1][190:200] for user in enrolled}
-        yield [Step(enrol, {user: test(user, strangers) for user in tested})]
-
-
-CMU, FACES = "keystroke/cmu.csv", "vector/lfw-faces.csv.gz"
+CMU, FACES, GAIT = "keystroke/cmu.csv", "vector/lfw-faces.csv.gz", "vector/zju-gait.csv.gz"
 cmu_ten = of_file(CMU, cut((190, 200), (200, 250), (200, 250, 2)))
 faces = of_file(FACES, cut((0, 3), (3, 10), (3, 6)))
 _MORNINGS = [(start, start + 10) for start in range(0, 8 * CMU_DAY, CMU_DAY)]
@@ -164,9 +148,4 @@ PROTOCOLS: dict[str, Callable[[Path], Protocol]] = {
     **{f"faces-among-{size}": partial(among, size, faces) for size in (2, 5, 10)},
     "finger-images": partial(fingers, "images"),
     "finger-records": partial(fingers, "records"),
-    "fusion": fusion,
-    "fusion-stolen-finger": partial(fusion, finger_is_stolen=True),
 }
-
-IN_SAMPLE = {"bksd", "iiitbh"}
-"""The product's built-in numbers were fitted to these data sets."""

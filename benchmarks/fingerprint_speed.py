@@ -3,7 +3,8 @@
     python benchmarks/fingerprint_speed.py DATA_FOLDER
 
 Each finger enrols its first four records. Its other four are the genuine probes, and the next finger's four are the
-strangers. Both sides start from the probe's bytes with the references already loaded, and take turns on one thread.
+strangers. As on a verify, both sides start from bytes: the probe's, and the stored template's or references'.
+They take turns on one thread, and times are CPU time.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import nbis  # type: ignore[import-untyped]
 import numpy as np
@@ -20,10 +22,11 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from ownhand.inputs.base import Observation, Unusable
 from ownhand.inputs.fingerprint import FingerprintInput
 from ownhand.matching.settings import choose_network
+from ownhand.matching.template import Template
 from ownhand.matching.training import train_template
 
 REFERENCES = 4
-REPEATS = 5
+REPEATS = 3
 FINGER = FingerprintInput()
 NBIS = nbis.new_nbis_extractor(
     nbis.NbisExtractorSettings(min_quality=0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None)
@@ -38,25 +41,25 @@ def observe(record: bytes) -> Observation:
 
 
 def ownhand(references: list[bytes]) -> Callable[[bytes], float]:
-    """Parse, compare, run the network and calibrate."""
+    """Restore the template, parse, compare, run the network and calibrate."""
     inputs = {"finger": FINGER}
     template = train_template(inputs, {"finger": [observe(one) for one in references]}, [], choose_network(inputs))
-    return lambda record: float(template.score([{"finger": observe(record)}])[0])
+    packed = template.to_bytes()
+    return lambda record: float(Template.from_bytes(packed, inputs).score([{"finger": observe(record)}])[0])
 
 
 def bozorth3(references: list[bytes]) -> Callable[[bytes], float]:
     """Parse and compare. The binding's reader expects a header two bytes shorter than the standard's."""
 
-    def shortened(record: bytes) -> bytes:
-        return record[:8] + (len(record) - 2).to_bytes(4) + record[14:]
+    def load(record: bytes) -> Any:
+        return NBIS.load_iso_19794_2_2005(record[:8] + (len(record) - 2).to_bytes(4) + record[14:])
 
-    gallery = [NBIS.load_iso_19794_2_2005(shortened(one)) for one in references]
-    if [len(one.get()) for one in gallery] != [one[27] for one in references]:
+    if [len(load(one).get()) for one in references] != [one[27] for one in references]:
         raise SystemExit("Bozorth3 didn't read every minutia, so its time would mean nothing.")
 
     def match(record: bytes) -> float:
-        probe = NBIS.load_iso_19794_2_2005(shortened(record))
-        return float(max(probe.compare(reference) for reference in gallery))
+        probe = load(record)
+        return float(max(probe.compare(load(reference)) for reference in references))
 
     return match
 
@@ -65,9 +68,9 @@ def milliseconds(match: Callable[[bytes], float], record: bytes) -> float:
     """Give the best of a few runs."""
     times = []
     for _ in range(REPEATS):
-        start = time.perf_counter()
+        start = time.process_time()
         match(record)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return 1000 * min(times)
 
 
