@@ -78,7 +78,7 @@ class Site:
 
     def close(self):
         for server in self.servers:
-            server.kill()
+            server.close()
 
 
 class Server:
@@ -90,6 +90,7 @@ class Server:
                 command, env=environment, cwd=folder, stdout=out, stderr=log, start_new_session=True
             )
         self.url = self.http = None
+        self._clients = []
 
     def wait_until_ready(self):
         def announced():
@@ -103,7 +104,9 @@ class Server:
 
     def client(self, key):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False, verify=False)
+        client = httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False, verify=False)
+        self._clients.append(client)
+        return client
 
     def collection(self, inputs, name=None, **settings):
         """Make a collection, by default under a new name."""
@@ -137,6 +140,11 @@ class Server:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+
+    def close(self):
+        self.kill()
+        for client in self._clients:
+            client.close()
 
 
 def ok(reply):
