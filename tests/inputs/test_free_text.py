@@ -81,7 +81,7 @@ def test_any_events_give_a_finite_observation_or_a_reason(events):
 
 # Simulated typists are more alike than real ones, which the first user's template has no way to know.
 @pytest.mark.parametrize(
-    ("population", "letters", "most"), [(0, LATIN, 0.05), (2, LATIN, 0.02), (10, GREEK, 0.02), (40, LATIN, 0.02)]
+    ("population", "letters", "most"), [(0, LATIN, 0.03), (2, LATIN, 0.02), (10, GREEK, 0.02), (40, LATIN, 0.02)]
 )
 def test_templates_tell_owners_from_strangers_among_few_people(population, letters, most):
     others = [sentences(seed, 10, letters) for seed in range(20, 20 + population)]

@@ -1,6 +1,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -94,6 +95,15 @@ def test_the_first_users_get_useful_templates(rng, size, noise, samples, people)
     template = train(VectorInput(size=size), owner(samples), crowd(person, people, samples))
     assert accepted(template, owner(100), 3) > 0.8
     assert not accepted(template, strangers(person, 500), 3)
+
+
+def test_the_first_user_of_real_features_that_barely_tell_people_apart_is_safe(data_dir):
+    table = pd.read_csv(data_dir / "vector/zju-gait.csv.gz")
+    people = [np.float32(rows.filter(regex=r"^f\d"))[:28] for _, rows in table[table.session == 1].groupby("user")]
+    attacks = np.vstack([rows[::4] for rows in people[40:]])
+    found = np.array([scores(train(VectorInput(size=59), list(own)), attacks) for own in people[:40]])
+    assert np.mean(found >= 2) <= 0.02
+    assert np.mean(found >= 3) <= 0.002
 
 
 @pytest.mark.parametrize("size", [1, 59, 512, 4096])

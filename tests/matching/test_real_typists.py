@@ -9,12 +9,19 @@ from tests.support.observations import accepted, train
 
 
 @pytest.fixture(scope="module")
-def trial(data_dir):
+def typings(data_dir):
     table = pd.read_csv(data_dir / "keystroke/cmu.csv")
     holds, gaps = (1000 * table.filter(regex=rf"^{prefix}\.").to_numpy() for prefix in ("H", "DD"))
-    typings = np.float32(np.dstack([holds, np.c_[np.full(len(gaps), np.nan), gaps]])).reshape(51, 400, 11, 2)
+    return np.float32(np.dstack([holds, np.c_[np.full(len(gaps), np.nan), gaps]])).reshape(51, 400, 11, 2)
+
+
+@pytest.fixture(scope="module")
+def trial(typings):
+    return trial_of(KeystrokeInput(phrase=".tie5Roanl\n"), typings)
+
+
+def trial_of(spec, typings):
     enrolled, attacks = typings[:34], typings[34:, 200:250].reshape(-1, 11, 2)
-    spec = KeystrokeInput(phrase=".tie5Roanl\n")
     templates = [
         train(spec, list(person[190:200]), np.delete(enrolled, user, axis=0)[:, 190:200])
         for user, person in enumerate(enrolled)
@@ -63,3 +70,35 @@ def test_everyday_faults_cost_the_owner_little_and_do_not_help_strangers(trial, 
     (genuine, false), (clean_genuine, clean_false) = trial(change), trial()
     assert genuine >= 0.7 * clean_genuine
     assert false <= clean_false + 0.002
+
+
+def lost(*places):
+    def change(typings):
+        rows = np.arange(len(typings))
+        for later, column in places:
+            typings[rows, 1 + rows % 9 + later, column] = np.nan
+        return typings
+
+    return change
+
+
+def test_a_typo_or_auto_repeat_in_an_own_password_costs_little_and_does_not_help_strangers(typings):
+    trial = trial_of(KeystrokeInput(), typings)
+    clean_genuine, clean_false = trial()
+    for change in lost((0, 1)), lost((0, 0), (1, 1)):
+        genuine, false = trial(change)
+        assert genuine >= 0.7 * clean_genuine
+        assert false <= clean_false
+
+
+@pytest.mark.parametrize(("repeats", "least_genuine"), [(1, 0.5), (3, 0.65)])
+def test_the_first_user_is_safe_at_any_length_of_text(typings, repeats, least_genuine):
+    spec = KeystrokeInput(phrase=".tie5Roanl\n" * repeats)
+    joined = typings[:, 200 - 10 * repeats : 200 + 15 * repeats].reshape(51, 25, -1, 2)
+    rates = []
+    for user in range(0, 51, 2):
+        template, others = train(spec, list(joined[user, :10])), np.delete(joined, user, axis=0)[:, 10:]
+        rates.append([accepted(template, joined[user, 10:]), accepted(template, np.concatenate(others))])
+    genuine, false = np.mean(rates, axis=0)
+    assert genuine > least_genuine
+    assert false <= 0.02

@@ -60,6 +60,35 @@ def test_small_populations_are_safe_and_useful(person, people):
     assert false < 0.02
 
 
+def test_a_timing_that_the_user_never_gives_is_not_judged(person):
+    def clicked(typings):
+        typings = np.array(typings)
+        typings[:, -1] = np.nan
+        return list(typings)
+
+    owner, attacks = person(), strangers(person, 1_000)
+    template, logins = train(PHRASE, clicked(owner(10)), crowd(person, 20, 10)), owner(200)
+    assert scores(template, clicked(logins)) == pytest.approx(scores(template, logins), abs=1e-3)
+    assert accepted(template, clicked(logins)) > 0.8
+    assert accepted(template, clicked(attacks)) < 0.02
+
+
+@pytest.mark.parametrize("repeats", [1, 3, 10])
+def test_a_longer_text_lets_no_more_strangers_past_the_first_user(person, repeats):
+    def longer(someone, count):
+        return list(np.reshape(someone(count * repeats), (count, -1, 2)))
+
+    spec, attacks = KeystrokeInput(phrase="open sesam" * repeats), [longer(person(), 1)[0] for _ in range(500)]
+    owners = [person() for _ in range(8)]
+    templates = [train(spec, longer(owner, 10)) for owner in owners]
+    assert np.mean([accepted(template, attacks) for template in templates]) < 0.02
+    assert np.mean([accepted(t, longer(owner, 20)) for t, owner in zip(templates, owners, strict=True)]) > 0.6
+
+
+def test_the_width_of_a_phrase_foresees_its_network(person):
+    assert train(PHRASE, person()(5)).shape[0] == pytest.approx(PHRASE.width, rel=0.1)
+
+
 def test_recent_samples_count_most(person):
     before, now = person(), person()
     template = train(PHRASE, before(100) + now(100), crowd(person, 20, 10))

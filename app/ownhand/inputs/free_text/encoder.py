@@ -22,7 +22,7 @@ DOUBT = 8
 """With this many other people, what they show and what is guessed count the same."""
 CAUTION = 0.75
 """How far toward the user strangers are moved while few are seen. More is safer, and costs the owner."""
-ALONE = 0.9
+ALONE = 0.8
 """For the first user, strangers are taken to differ by this share of the guess, in case they are all much alike."""
 DRAWS = 800
 

@@ -63,7 +63,7 @@ class KeystrokeInput(Input):
 
     @property
     def width(self) -> int:
-        return 6 * len(self.phrase) if self.phrase else super().width
+        return 9 * len(self.phrase) if self.phrase else super().width
 
     def value_type(self) -> Any:
         return KeyEvents

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ownhand.inputs.base import Floats
 from ownhand.inputs.variation.population import draw
@@ -24,6 +25,8 @@ _RARITY_GAIN = 0.25
 # scatter there. Less spares the owner, and rewards a stranger for dropping values.
 _MISSING_SHIFT = 0.4
 _MISSING_DOUBT = 0.055
+# The scales of a value that isn't judged. They leave no miss, no rarity and, by their ratio, no cost if it is missing.
+_UNJUDGED = 1e12, 1e6
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +37,26 @@ class Deviations:
     scales: Floats
     gains: Floats
     axes: Floats
+    grace: int
+    """How many values must be missing for each to cost in full."""
 
     @classmethod
-    def fit(cls, centre: Floats, own: Floats, others: Floats, rng: np.random.Generator) -> Self:
+    def fit(
+        cls,
+        centre: Floats,
+        own: Floats,
+        others: Floats,
+        judged: NDArray[np.bool_],
+        grace: int,
+        rng: np.random.Generator,
+    ) -> Self:
         centres = np.array([centre, others.mean(axis=0)])[:, None]
         offsets = np.array([own, draw(others, len(own), rng)]) - centres
         scales = np.abs(offsets).mean(axis=1, keepdims=True) * _stacked(_SQUASH, _SQUASH_POPULATION)
+        scales[..., ~judged] = _stacked(*_UNJUDGED)
         axes, gains = zip(*(fit_whitening(rows, rng) for rows in np.tanh(offsets / scales)), strict=True)
-        return cls(centres, scales, np.broadcast_to(_stacked(*gains) / _TAILS**0.5, scales.shape), np.array(axes))
+        each_gain = np.broadcast_to(_stacked(*gains) / _TAILS**0.5, scales.shape)
+        return cls(centres, scales, each_gain, np.array(axes), grace)
 
     def encode(self, rows: Floats) -> Floats:
         """Give each value's signed miss, its cost, and its cost given the others; then how rare the whole row is."""
@@ -54,7 +69,8 @@ class Deviations:
         costs = np.concatenate([offsets[:1] * (_SQUASH / _TAILS**0.5), whiten(squashed, self.axes) * self.gains])
         costs *= costs
         if incomplete:
-            costs[:2] += missing * (_MISSING_DOUBT * (self.scales[1] / self.scales[0]) ** 2)
+            doubts = missing * (_MISSING_DOUBT * (self.scales[1] / self.scales[0]) ** 2)
+            costs[:2] += doubts * np.minimum(missing.sum(axis=1, keepdims=True) / self.grace, 1)
         costs = np.log1p(np.minimum(costs, _LARGEST_SQUARE, out=costs), out=costs)
         rarity = costs[2].sum(axis=1, keepdims=True) * _RARITY_GAIN
         return np.concatenate([squashed[0] * _SIGNED_GAIN, costs[0], costs[1], rarity], axis=1)
@@ -65,12 +81,13 @@ class Deviations:
         return np.repeat(np.array([0, -1, _RARITY / _RARITY_GAIN], np.float32), [length, 2 * length, 1])
 
     def state(self) -> dict[str, Any]:
-        return {"models": np.array([self.centres, self.scales, self.gains]), "axes": self.axes.astype(np.float16)}
+        models = np.array([self.centres, self.scales, self.gains])
+        return {"models": models, "axes": self.axes.astype(np.float16), "grace": self.grace}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
         models = state["models"]
-        return cls(models[0], models[1], models[2], state["axes"].astype(np.float32))
+        return cls(models[0], models[1], models[2], state["axes"].astype(np.float32), state.get("grace", 1))
 
 
 def _stacked(own: float, population: float) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ownhand.inputs.base import Examples, Floats
 from ownhand.inputs.variation.deviations import Deviations
-from ownhand.inputs.variation.owner import imagine_owner
+from ownhand.inputs.variation.owner import imagine_owner, recency
 from ownhand.inputs.variation.population import Population, draw
 
 # How much of an imagined person is new. To learn from, more fills the gaps between real people.
@@ -26,13 +26,16 @@ _PRIOR_REALISM = 0.25
 _NEARER = 0.07
 _BY_HEART = 0.55
 _TYPICAL = 0.27
+# A value isn't judged if under this share of the user's recent samples have it, such as the Enter of one who clicks.
+_RARELY = 0.2
 
 
 def fit_deviations(own: Floats, population: Population, rng: np.random.Generator) -> tuple[Deviations, Examples]:
     count = len(population.between)
     centre, positives = imagine_owner(own, population, count, rng)
     negatives = _negatives(population, 2 * count, rng)
-    model = Deviations.fit(centre, positives, negatives, rng)
+    judged = recency(len(own)) @ ~np.isnan(own) >= _RARELY
+    model = Deviations.fit(centre, positives, negatives, judged, population.prior.grace, rng)
     guesses = _guesses(centre, positives, population, int(_GUESSES * count), rng)
     return model, Examples(
         positives=model.encode(positives),
@@ -62,7 +65,9 @@ def _guesses(
 
 
 def _near_strangers(centre: Floats, population: Population, count: int, rng: np.random.Generator) -> Floats:
-    means, deviations = population.strangers(count, _CALIBRATION_NOVELTY, rng)
+    """Mostly the prior's peers for the first users, and hardly any once a dozen people are seen."""
+    peers = population.prior.peers(round(count * population.doubt**2))
+    means, deviations = population.strangers(count - len(peers), _CALIBRATION_NOVELTY, rng)
     means += _TYPICAL * population.doubt * (centre - population.centre)
     nearer = _NEARER + _BY_HEART * population.prior.caution * population.doubt * (1 - population.doubt)
-    return means + nearer * (centre - means) + deviations
+    return np.vstack([means + nearer * (centre - means) + deviations, peers])

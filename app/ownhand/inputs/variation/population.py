@@ -4,7 +4,7 @@ A few dozen people show too little of who may come. So their means and their dev
 people, and a prior stands in for as much as has not been seen yet.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,10 +28,14 @@ class Prior:
     """A pool of samples' deviations from their person's mean."""
     between: Floats
     """A pool of people's deviations from `centre`."""
+    peers: Callable[[int], Floats]
+    """Imagines so many samples of strangers who may be much like the user, to calibrate on."""
     drift: float
     """How far one person changes over time, as a share of how far people differ."""
     caution: float = 1.0
     """How much more than usual to distrust a calibration on few people."""
+    grace: int = 1
+    """How many of a sample's values must be missing for each to cost in full."""
     owner_change: Floats | None = None
     """A pool of further ways in which the user may change, such as by practice."""
     stranger_change: Floats | None = None

@@ -25,7 +25,14 @@ _LONE_NOISE = 0.4
 # Nothing says that enrolment spanned more than one sitting, so much change is allowed for.
 _DRIFT = 0.6
 # This prior knows nothing of what the features mean, so a few people leave more unseen than a few typists do.
-_CAUTION = 2.2
+_CAUTION = 2.8
+# Some people are near in every feature at once. So the strangers that a first threshold is set on keep only a share
+# of the first of those differences, between these two. Less is safer, and costs the owner.
+_PEER_DISTANCE = 0.3, 0.9
+# They lie this share of the way from everybody's middle to the user. More is safer, and costs an unusual user.
+_PEER_SHARE = 0.5
+# Their samples vary by at least this share of what is seen, since a steady stranger passes for an erratic user.
+_STEADIEST = 0.7
 
 
 def guess_differences(own: Doubles) -> Doubles:
@@ -53,5 +60,12 @@ def feature_prior(own: Floats, others: Sequence[Floats], apart: Doubles, rng: np
         within += share**0.5 * draw(seen, count, rng)
         between += (share / len(seen)) ** 0.5 * rng.standard_normal((count, len(seen)), np.float32) @ seen
     between *= _BETWEEN * np.exp(_UNEVENNESS * rng.standard_normal((count, 1), np.float32))
-    between += np.arcsinh(np.minimum(apart, 100) * rng.standard_normal((count, size))).astype(np.float32)
-    return Prior(np.zeros(size, np.float32), within, between, _DRIFT, _CAUTION)
+    by_size = np.arcsinh(np.minimum(apart, 100) * rng.standard_normal((count, size))).astype(np.float32)
+
+    def peers(count: int) -> Floats:
+        distance = rng.uniform(*_PEER_DISTANCE, (count, 1))
+        means = _PEER_SHARE * own[-32:].mean(axis=0) + distance * draw(between, count, rng)
+        deviations = rng.uniform(_STEADIEST, 1, (count, 1)) * draw(within, count, rng)
+        return np.asarray(means + draw(by_size, count, rng) + deviations, np.float32)
+
+    return Prior(np.zeros(size, np.float32), within, between + by_size, peers, _DRIFT, _CAUTION)

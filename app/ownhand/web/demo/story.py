@@ -21,8 +21,8 @@ PHRASE = "nobody else types quite like me"
 """Easy words that need no Shift. A shorter phrase is quicker, but turns its owner away more often."""
 TYPINGS = 8
 """Fewer turn the owner away more often. More try their patience and gain little."""
-TARGET_FMR = 0.003
-"""Stricter than the default: a long phrase typed at one sitting leaves the owner room, and friends get many tries."""
+TARGET_FMR = 0.01
+"""A lone user's template is cautious already: at 0.003 it turns its owner away half of the time."""
 
 _TYPING = KeystrokeInput(phrase=PHRASE, min_samples=TYPINGS)
 _VISITOR = Address("demo", "visitor")
