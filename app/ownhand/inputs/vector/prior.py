@@ -32,7 +32,7 @@ _PEER_DISTANCE = 0.3, 0.9
 # They lie this share of the way from everybody's middle to the user. More is safer, and costs an unusual user.
 _PEER_SHARE = 0.5
 # Their samples vary by at least this share of what is seen, since a steady stranger passes for an erratic user.
-_STEADIEST = 0.7
+_STEADIEST = 0.78
 
 
 def guess_differences(own: Doubles) -> Doubles:
