@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import pairwise
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def rhythms(keys, count, seed):
 
 def timing_rows(users=("007", "NA", "ada"), each=4, keys=CMU_KEYS, per_ms=0.001):
     header = ["subject", "sessionIndex", "rep"]
-    for key, following in zip(keys, keys[1:], strict=False):
+    for key, following in pairwise(keys):
         header += [f"H.{key}", f"DD.{key}.{following}", f"UD.{key}.{following}"]
     rows = [[*header, f"H.{keys[-1]}"]]
     for seed, user in enumerate(users):

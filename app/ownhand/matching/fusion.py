@@ -76,7 +76,8 @@ def paces(parts: Sequence[Examples]) -> Floats:
     A column scaled by k moves the output k squared times as fast.
     """
     realisms = np.array([part.realism for part in parts], np.float32)
-    return np.sqrt(realisms / realisms.max()).repeat([len(part.shortcut) for part in parts])
+    factors: Floats = np.sqrt(realisms / realisms.max())
+    return factors.repeat([len(part.shortcut) for part in parts])
 
 
 def guard(curve: Curve, network: Network, parts: Sequence[Examples], owner: Array, rng: np.random.Generator) -> Curve:
@@ -87,7 +88,7 @@ def guard(curve: Curve, network: Network, parts: Sequence[Examples], owner: Arra
     usual = np.median(owner)
     if bar >= usual or np.interp(bar, outputs, odds) <= _GUARDED:
         return curve
-    bend = [np.interp(_UNGUARDED, odds, outputs), bar, usual]
+    bend = np.array([np.interp(_UNGUARDED, odds, outputs), bar, usual])
     knots = np.union1d(outputs, bend)
     ceiling = np.interp(knots, bend, [_UNGUARDED, _GUARDED, np.interp(usual, outputs, odds)], np.inf, np.inf)
     return np.array([knots, np.minimum(np.interp(knots, outputs, odds), ceiling)])

@@ -75,7 +75,10 @@ class Ledger:
         while not self._link.begin():
             await asyncio.sleep(POLL_SECONDS)
         outcomes = self._settle(attempts)
-        await asyncio.shield(self._loop.run_in_executor(self._thread, self._link.commit))
+        if len(attempts) == 1:  # the loop has little else to do, and waking a thread takes as long as the commit
+            self._link.commit()
+        else:
+            await asyncio.shield(self._loop.run_in_executor(self._thread, self._link.commit))
         return outcomes
 
     def _transact_here(self, attempts: list[Attempt]) -> list[Settled | Exception]:
