@@ -1,6 +1,8 @@
 """The usual design, an empty FastAPI route and ownhand, side by side: `python -m benchmarks.speed DATA_FOLDER`."""
 
 import argparse
+import itertools
+import json
 import os
 import re
 import subprocess
@@ -15,7 +17,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from benchmarks.speed.common import median_ms, populate, posting, print_table, read_typists, target_of
+from benchmarks.speed.common import JSON, median_ms, populate, posting, print_table, read_typists, target_of
 from benchmarks.speed.filling import multiply
 from benchmarks.speed.load import Run, Target, get_load, verify_load
 from tests.support.postgres import free_port
@@ -102,21 +104,18 @@ def _enrolments_anew(login: Collection, typists: list) -> Iterator[Callable[[], 
 
 
 def while_training(server: Server, login: Collection, inputs: dict, typists: list, seconds: int) -> None:
-    """One client enrols without a pause, and keeps the retraining queue full."""
+    """One client enrols new users without a pause, and keeps the retraining queue full."""
     target, busy = target_of(server, login, typists), populate(server, "busy", inputs, typists)
+    bodies, numbers = [json.dumps({"samples": samples}) for samples in typists], itertools.count()
 
     def beside_training(connections: int) -> Run:
         done = threading.Event()
-        calls = [
-            posting(busy.http, f"{busy.path}/users/u{n}/samples", {"samples": one}) for n, one in enumerate(typists)
-        ]
 
         def train() -> None:
             for turn in range(100_000):
                 if done.is_set():
                     return
-                ok(busy.post(f"/users/u{turn % USERS}/reset"))
-                calls[turn % USERS]()
+                ok(busy.post(f"/users/new{next(numbers)}/samples", content=bodies[turn % USERS], headers=JSON))
                 if turn % 5 == 0:
                     ok(busy.post("/retrain"))
 

@@ -16,7 +16,7 @@ def test_an_erasure_finds_every_template_that_saw_the_user_as_the_collection_gre
             others = seen[user_id] = population.following(connection, collection_id, user_id, 5)
             assert len(set(others)) == min(number, 5)
             users.add(connection, Owner(collection_id, user_id, str(number)), 0)
-            profiles.ensure(connection, collection_id, user_id, "default")
+            profiles.add(connection, collection_id, user_id, "default")
             profiles.change(connection, user_id, "default", population_end=others[-1] if others else user_id)
         found = {user_id: set(population.trained_against(connection, collection_id, user_id)) for user_id in seen}
     for user_id, trained_against_them in found.items():

@@ -36,10 +36,11 @@ def commit(store: Store, connection: Connection, draft: Draft) -> bool:
     if not draft.parts:
         return True
 
-    if not (draft.before and draft.before.samples):
-        if len(profiles.of_users(connection, [owner.id])) >= MOST_PROFILES:
-            raise TooManyProfiles(f"A user can have {MOST_PROFILES} profiles. Reset one that is no longer used.")
-        profiles.ensure(connection, owner.collection_id, owner.id, draft.profile)
+    is_new_profile = not (draft.before and draft.before.samples)
+    if is_new_profile and draft.user_exists and len(profiles.of_users(connection, [owner.id])) >= MOST_PROFILES:
+        raise TooManyProfiles(f"A user can have {MOST_PROFILES} profiles. Reset one that is no longer used.")
+    if draft.before is None:
+        profiles.add(connection, owner.collection_id, owner.id, draft.profile)
     profiles.write_parts(connection, owner.id, draft.profile, draft.parts)
     changes: dict[str, Any] = {"samples": draft.samples, "samples_needed": draft.samples_needed}
     if draft.added:
@@ -91,6 +92,6 @@ def _queue_what_follows(connection: Connection, draft: Draft, collection: Record
     if collection.departed_version > draft.collection.population_version:  # someone was erased during training
         queue.add(connection, user_id, profile, Priority.RENEW, now)
     limit = population_limit(definition_of(collection.definition).inputs)
-    others = len(population.following(connection, collection.id, user_id, limit))
+    others = population.count(connection, collection.id, limit + 1) - 1
     enough = others if others == limit else math.ceil(others / GROWTH)
     queue.add_outgrown(connection, collection.id, enough, now + GROWTH_DELAY_SECONDS)

@@ -90,5 +90,5 @@ def _store(store: Store, job: Job, made: Draft | None) -> bool:
             return False
         if commit(store, connection, made):
             return True
-        queue.release(connection, job, time.time())
+        queue.set_due(connection, job, time.time())
         return False

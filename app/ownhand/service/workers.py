@@ -19,7 +19,7 @@ T = TypeVar("T")
 Ts = TypeVarTuple("Ts")
 
 MOST_WAITING = 64  # jobs in one lane; more are shed
-_NICENESS = 5  # a verify gets the processor before any training does
+_NICENESS = 10  # a verify gets the processor before any training does
 
 
 class WorkerLost(Unavailable):

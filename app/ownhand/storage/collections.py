@@ -3,15 +3,18 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from ownhand.storage.database import Record, insert_on
 from ownhand.storage.tables import collections, new_id
 
+_FIND = select(collections).where(collections.c.name == bindparam("name"))
+_LOCK = _FIND.with_for_update(key_share=True)
+_CHANGE = update(collections).where(collections.c.id == bindparam("this"))
+
 
 def find(connection: Connection, name: str, *, lock: bool = False) -> Record | None:
-    query = select(collections).where(collections.c.name == name)
-    return connection.execute(query.with_for_update(key_share=True) if lock else query).first()
+    return connection.execute(_LOCK if lock else _FIND, {"name": name}).first()
 
 
 def by_id(connection: Connection, collection_id: int) -> Record | None:
@@ -41,7 +44,7 @@ def add(connection: Connection, name: str, definition: str, now: float) -> bool:
 
 
 def change(connection: Connection, collection_id: int, **columns: Any) -> None:
-    connection.execute(update(collections).where(collections.c.id == collection_id).values(columns))
+    connection.execute(_CHANGE, {"this": collection_id, **columns})
 
 
 def abandoned(connection: Connection) -> list[int]:

@@ -1,9 +1,8 @@
 """Connections and transactions, set up for durability on SQLite and PostgreSQL."""
 
 import sqlite3
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias
 
 from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc
@@ -11,6 +10,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.sql.schema import Table
 
 from ownhand.storage.errors import Unavailable
+from ownhand.storage.turn import Turn
 
 Record: TypeAlias = Row[*tuple[Any, ...]]
 
@@ -44,7 +44,7 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
         self.begin_write = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN"
-        self._turn = threading.Lock()
+        self.turn = Turn()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -55,25 +55,11 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends, or undone if it raises."""
-        with self._turn_to_write(), self._transaction(self.begin_write) as connection:
+        with (
+            self.turn.taken(WAIT_SECONDS) if self.is_sqlite else nullcontext(),
+            self._transaction(self.begin_write) as connection,
+        ):
             yield connection
-
-    def take_turn(self, seconds: float) -> bool:
-        """Queue this process's SQLite writers on a lock: SQLite itself makes them sleep and poll."""
-        return not self.is_sqlite or self._turn.acquire(timeout=seconds)
-
-    def end_turn(self) -> None:
-        if self.is_sqlite:
-            self._turn.release()
-
-    @contextmanager
-    def _turn_to_write(self) -> Iterator[None]:
-        if not self.take_turn(WAIT_SECONDS):
-            raise Unavailable("The database is busy.")
-        try:
-            yield
-        finally:
-            self.end_turn()
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -105,7 +91,7 @@ class Database:
         """Empty SQLite's write-ahead log, which holds deleted bytes. Gives False if a reader is in the way."""
         if not self.is_sqlite:
             return True
-        with self._turn_to_write(), self.connect() as connection:
+        with self.turn.taken(WAIT_SECONDS), self.connect() as connection:
             connection.exec_driver_sql("PRAGMA busy_timeout = 200")  # writers wait meanwhile
             try:
                 return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]

@@ -80,7 +80,7 @@ class DirectWriter(Direct):
 
     def begin(self) -> bool:
         """Give False if another writer has SQLite's one lock just now."""
-        if not self._database.take_turn(0):
+        if self.is_sqlite and not self._database.turn.try_first():
             return False
         try:
             self._execute(self._database.begin_write)
@@ -89,7 +89,7 @@ class DirectWriter(Direct):
             pass
         finally:
             if not self._in_transaction:
-                self._database.end_turn()
+                self._end()
         return self._in_transaction
 
     def commit(self) -> None:
@@ -108,7 +108,8 @@ class DirectWriter(Direct):
 
     def _end(self) -> None:
         self._in_transaction = False
-        self._database.end_turn()
+        if self.is_sqlite:
+            self._database.turn.end()
 
     def _open(self) -> None:
         super()._open()

@@ -4,12 +4,19 @@ Random ids put a collection's users on a ring, and a template is trained against
 its own. That is a fair sample at a cost that doesn't grow, and one number, `population_end`, records who was in it.
 """
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from ownhand.storage.database import Record
 from ownhand.storage.tables import parts, profiles, users
 
 _ENROLLED = profiles.c.population_end.is_not(None)
+_SOME = select(profiles.c.user_id).distinct().where(profiles.c.collection_id == bindparam("collection"), _ENROLLED)
+_COUNT = select(func.count()).select_from(_SOME.limit(bindparam("most")).subquery())
+
+
+def count(connection: Connection, collection_id: int, most: int) -> int:
+    """Count the enrolled users, up to `most`."""
+    return connection.execute(_COUNT, {"collection": collection_id, "most": most}).scalar_one()
 
 
 def following(connection: Connection, collection_id: int, user_id: int, limit: int) -> list[int]:

@@ -3,22 +3,23 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from ownhand.storage.database import Record, insert_on
+from ownhand.storage.database import Record
 from ownhand.storage.places import Part
 from ownhand.storage.tables import new_id, parts, profiles
 
 _OF_A_TEMPLATE = ("shape", "trained_at", "population_size", "population_version", "population_end")
 _IN_THE_QUEUE = ("priority", "due_at", "ticket")
 
-
-def this(user_id: int, name: str) -> ColumnElement[bool]:
-    return (profiles.c.user_id == user_id) & (profiles.c.name == name)
+THIS = (profiles.c.user_id == bindparam("user")) & (profiles.c.name == bindparam("profile"))
+_DELETE_PART = delete(parts).where(*(column == bindparam(column.name) for column in parts.primary_key))
+_FIND = select(profiles).where(THIS)
+_CHANGE = update(profiles).where(THIS)
 
 
 def find(connection: Connection, user_id: int, name: str) -> Record | None:
-    return connection.execute(select(profiles).where(this(user_id, name))).first()
+    return connection.execute(_FIND, {"user": user_id, "profile": name}).first()
 
 
 def of_users(connection: Connection, user_ids: Sequence[int]) -> list[Record]:
@@ -27,14 +28,13 @@ def of_users(connection: Connection, user_ids: Sequence[int]) -> list[Record]:
     return list(connection.execute(query.order_by(profiles.c.name)))
 
 
-def ensure(connection: Connection, collection_id: int, user_id: int, name: str) -> None:
+def add(connection: Connection, collection_id: int, user_id: int, name: str) -> None:
     blank = {"revision": new_id(), "samples": 0, "samples_needed": 0, "template_version": 0}
-    row = insert_on(connection, profiles).values(collection_id=collection_id, user_id=user_id, name=name, **blank)
-    connection.execute(row.on_conflict_do_nothing())
+    connection.execute(insert(profiles), {"collection_id": collection_id, "user_id": user_id, "name": name, **blank})
 
 
 def change(connection: Connection, user_id: int, name: str, **columns: Any) -> None:
-    connection.execute(update(profiles).where(this(user_id, name)).values(columns))
+    connection.execute(_CHANGE, {"user": user_id, "profile": name, **columns})
 
 
 def read_part(connection: Connection, user_id: int, name: str, part: Part) -> bytes | None:
@@ -44,10 +44,9 @@ def read_part(connection: Connection, user_id: int, name: str, part: Part) -> by
 
 
 def write_parts(connection: Connection, user_id: int, name: str, sealed: Mapping[Part, bytes]) -> None:
-    row = insert_on(connection, parts)
-    replace = row.on_conflict_do_update(index_elements=parts.primary_key, set_={"sealed": row.excluded.sealed})
     rows = [{"user_id": user_id, "profile": name, "part": part, "sealed": value} for part, value in sealed.items()]
-    connection.execute(replace, rows)
+    connection.execute(_DELETE_PART, rows)
+    connection.execute(insert(parts), rows)
 
 
 def forget(connection: Connection, user_id: int, name: str) -> None:

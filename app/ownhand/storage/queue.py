@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, case, func, select, update
+from sqlalchemy import ColumnElement, Connection, Double, Integer, Update, bindparam, case, func, select, update
 
-from ownhand.storage.profiles import this
-from ownhand.storage.tables import new_id, profiles
+from ownhand.storage.profiles import THIS
+from ownhand.storage.tables import ID_SPACE, new_id, profiles
 
 LEASE_SECONDS = 15  # a longer training may be done twice, and the second result is dropped
 
@@ -34,55 +34,72 @@ class Job(NamedTuple):
     ticket: int
 
 
+def _adding(which: ColumnElement[bool]) -> Update:
+    priority, due_at = bindparam("new_priority", type_=Integer), bindparam("new_due_at", type_=Double)
+    more_urgent = case((profiles.c.priority < priority, profiles.c.priority), else_=priority)
+    sooner = case((profiles.c.due_at < due_at, profiles.c.due_at), else_=due_at)
+    return update(profiles).where(which).values(priority=more_urgent, due_at=sooner, ticket=bindparam("new_ticket"))
+
+
+# These run while verifies wait for SQLite's lock, and building a statement takes longer than running it.
+_ADD = _adding(THIS)
+_ADD_USERS = _adding(
+    profiles.c.user_id.in_(bindparam("users"))
+    & ((profiles.c.population_version < bindparam("older_than")) | (_QUEUED & profiles.c.shape.is_not(None)))
+)
+_ADD_OUTGROWN = _adding(
+    (profiles.c.collection_id == bindparam("collection")) & (profiles.c.population_size < bindparam("size")) & ~_QUEUED
+)
+_NEXT = (
+    select(profiles.c.user_id, profiles.c.name, profiles.c.priority, profiles.c.ticket)
+    .where(_QUEUED, profiles.c.priority <= bindparam("lowest"), profiles.c.due_at <= bindparam("now"))
+    .order_by(profiles.c.priority, profiles.c.due_at)
+    .limit(1)
+)
+_LOCK_NEXT = _NEXT.with_for_update(skip_locked=True)
+_POSTPONE = update(profiles).where(THIS, _QUEUED)
+_FINISH = (
+    update(profiles)
+    .where(THIS, profiles.c.ticket == bindparam("taken"))
+    .values(priority=None, due_at=None, ticket=None)
+)
+
+
 def add(connection: Connection, user_id: int, profile: str, priority: Priority, due_at: float) -> None:
-    _add(connection, this(user_id, profile), priority, due_at)
+    _add(connection, _ADD, priority, due_at, user=user_id, profile=profile)
 
 
-def add_users(connection: Connection, user_ids: Sequence[int], due_at: float, older_than: int | None = None) -> int:
+def add_users(connection: Connection, user_ids: Sequence[int], due_at: float, older_than: int = ID_SPACE - 1) -> int:
     """Queue these users' templates, or only those of a population version below `older_than`."""
-    which = profiles.c.user_id.in_(user_ids) & profiles.c.population_version.is_not(None)
-    if older_than is not None:
-        which &= (profiles.c.population_version < older_than) | _QUEUED
-    return _add(connection, which, Priority.RENEW, due_at)
+    return _add(connection, _ADD_USERS, Priority.RENEW, due_at, users=user_ids, older_than=older_than)
 
 
 def add_outgrown(connection: Connection, collection_id: int, smaller_than: int, due_at: float) -> None:
-    which = (profiles.c.collection_id == collection_id) & (profiles.c.population_size < smaller_than)
-    _add(connection, which & ~_QUEUED, Priority.GROW, due_at)
+    _add(connection, _ADD_OUTGROWN, Priority.GROW, due_at, collection=collection_id, size=smaller_than)
 
 
-def _add(connection: Connection, which: ColumnElement[bool], priority: Priority, due_at: float) -> int:
-    more_urgent = case((profiles.c.priority < int(priority), profiles.c.priority), else_=int(priority))
-    sooner = case((profiles.c.due_at < due_at, profiles.c.due_at), else_=due_at)
-    queued = update(profiles).where(which).values(priority=more_urgent, due_at=sooner, ticket=new_id())
-    return connection.execute(queued).rowcount
+def _add(connection: Connection, statement: Update, priority: Priority, due_at: float, **which: object) -> int:
+    place = {"new_priority": int(priority), "new_due_at": due_at, "new_ticket": new_id()}
+    return connection.execute(statement, which | place).rowcount
 
 
 def next_due(connection: Connection, now: float, lowest: Priority, *, lock: bool = False) -> Job | None:
-    query = (
-        select(profiles.c.user_id, profiles.c.name, profiles.c.priority, profiles.c.ticket)
-        .where(_QUEUED, profiles.c.priority <= int(lowest), profiles.c.due_at <= now)
-        .order_by(profiles.c.priority, profiles.c.due_at)
-        .limit(1)
-    )
-    row = connection.execute(query.with_for_update(skip_locked=True) if lock else query).first()
+    row = connection.execute(_LOCK_NEXT if lock else _NEXT, {"lowest": int(lowest), "now": now}).first()
     return None if row is None else Job(*row)
 
 
 def take(connection: Connection, now: float, lowest: Priority) -> Job | None:
     if job := next_due(connection, now, lowest, lock=True):
-        connection.execute(update(profiles).where(this(job.user_id, job.profile)).values(due_at=now + LEASE_SECONDS))
+        set_due(connection, job, now + LEASE_SECONDS)
     return job
 
 
-def release(connection: Connection, job: Job, now: float) -> None:
-    """End a job's lease early."""
-    connection.execute(update(profiles).where(this(job.user_id, job.profile), _QUEUED).values(due_at=now))
+def set_due(connection: Connection, job: Job, due_at: float) -> None:
+    connection.execute(_POSTPONE, {"user": job.user_id, "profile": job.profile, "due_at": due_at})
 
 
 def finish(connection: Connection, user_id: int, profile: str, ticket: int) -> None:
-    done = update(profiles).where(this(user_id, profile), profiles.c.ticket == ticket)
-    connection.execute(done.values(priority=None, due_at=None, ticket=None))
+    connection.execute(_FINISH, {"user": user_id, "profile": profile, "taken": ticket})
 
 
 def lengths(connection: Connection) -> dict[int, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from ownhand.storage.database import Record
 from ownhand.storage.sealing import Owner
@@ -11,11 +11,13 @@ from ownhand.storage.tables import attempt_samples, attempts, collections, users
 
 _LAST_CHARACTER = "\U0010ffff"
 _STATE = [column for column in users.c if column.name != "sealed"]
+_FIND = select(*_STATE).where(users.c.collection_id == bindparam("collection"), users.c.name == bindparam("name"))
+_LOCK = _FIND.with_for_update(key_share=True)
+_CHANGE = update(users).where(users.c.id == bindparam("this"))
 
 
 def find(connection: Connection, collection_id: int, name: str, *, lock: bool = False) -> Record | None:
-    query = select(*_STATE).where(users.c.collection_id == collection_id, users.c.name == name)
-    return connection.execute(query.with_for_update(key_share=True) if lock else query).first()
+    return connection.execute(_LOCK if lock else _FIND, {"collection": collection_id, "name": name}).first()
 
 
 def by_id(connection: Connection, user_id: int) -> Record | None:
@@ -54,12 +56,12 @@ def count(connection: Connection) -> int:
 
 
 def add(connection: Connection, owner: Owner, now: float) -> None:
-    connection.execute(insert(users).values(**owner._asdict(), created_at=now, seen_at=now, rejects=0))
+    connection.execute(insert(users), {**owner._asdict(), "created_at": now, "seen_at": now, "rejects": 0})
     _count_in(connection, owner.collection_id, 1)
 
 
 def change(connection: Connection, user_id: int, **columns: Any) -> None:
-    connection.execute(update(users).where(users.c.id == user_id).values(columns))
+    connection.execute(_CHANGE, {"this": user_id, **columns})
 
 
 def remove(connection: Connection, collection_id: int, user_ids: Sequence[int]) -> None:
