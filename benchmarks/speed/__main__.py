@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -119,13 +120,15 @@ def while_training(server: Server, login: Collection, inputs: dict, typists: lis
                 if turn % 5 == 0:
                     ok(busy.post("/retrain"))
 
-        (thread := threading.Thread(target=train)).start()
-        try:
-            return verify_load(target, connections, seconds)
-        finally:
-            done.set()
-            thread.join()
-            busy.settle()
+        with ThreadPoolExecutor(1) as pool:
+            training = pool.submit(train)
+            try:
+                run = verify_load(target, connections, seconds)
+            finally:
+                done.set()
+            training.result()
+        busy.settle()
+        return run
 
     rows = []
     for connections in (1, CONNECTIONS):

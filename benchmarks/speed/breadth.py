@@ -1,6 +1,7 @@
 """Everything else, at the usual size and at ten times that: `python -m benchmarks.speed.breadth DATA_FOLDER`."""
 
 import argparse
+import operator
 import os
 import tempfile
 import time
@@ -32,12 +33,15 @@ def kinds(data: Path) -> Iterator[tuple[str, dict, list[list[dict]], int]]:
     yield "Vector of 512", *read_people(data / "vector/lfw-faces.csv.gz", 100), 3
     rng = np.random.default_rng(0)
     wide = [
-        [{"x": row} for row in (rng.normal(size=4096) + rng.normal(0, 0.5, (40, 4096))).round(5).tolist()]
+        [{"x": row} for row in (rng.normal(size=4096) + rng.normal(0, 0.5, (33, 4096))).round(5).tolist()]
         for _ in range(20)
     ]
     yield "Vector of 4,096 (simulated)", {"x": {"kind": "vector", "size": 4096}}, wide, 3
     for name, prints in (("Fingerprint record", "records"), ("Fingerprint image", "images")):
         yield name, *read_people(data / "fingerprint/fvc2002-db1", prints=prints), 4
+    finger, fingers = read_people(data / "fingerprint/fvc2002-db1", prints="records")
+    fused = [list(map(operator.or_, *pair)) for pair in zip(fingers, typists, strict=False)]
+    yield "Record and typing fused", finger | inputs, fused, 5
 
 
 def each_kind(server: Server, data: Path) -> Iterator[list]:
@@ -52,13 +56,15 @@ def each_kind(server: Server, data: Path) -> Iterator[list]:
         newcomers = people[:5]
         enrol = timed("samples", "usual", [{"samples": samples[:usual]} for samples in newcomers])
         tenfold = [{"samples": samples[: 10 * usual]} for samples in newcomers if len(samples) >= 10 * usual]
-        probes = [{"sample": samples[index]} for index in range(usual, usual + 4) for samples in newcomers]
+        probes = [{"sample": samples[index]} for index in range(usual, usual + 3) for samples in newcomers]
+        later = [{"sample": samples[-index]} for index in range(1, 4) for samples in newcomers]
         batches = [{"samples": (samples * 100)[:100]} for samples in newcomers]
         yield [
             f"{name}, {usual} samples",
             enrol,
             timed("samples", "tenfold", tenfold) if tenfold else "",
             timed("verify", "usual", probes),
+            timed("verify", "tenfold", later) if tenfold else "",
             timed("score", "usual", batches[: 1 if "Finger" in name else 5]) / 100,
         ]
         ok(collection.delete(force="true"))
@@ -72,7 +78,8 @@ def seconds_of(site: Site, *arguments: object, **settings: str) -> float:
     return time.perf_counter() - started
 
 
-def operations(new_site: Callable[[], Site], inputs: dict, typists: list, size: int) -> dict[str, float]:
+def operations(new_site: Callable[[], Site], inputs: dict, people: list, size: int) -> dict[str, float]:
+    typists = [samples[180:200] for samples in people]
     with closing(new_site()) as site, closing(new_site()) as spare:
         server = site.serve()
         login = populate(server, "login", inputs, typists)
@@ -82,7 +89,7 @@ def operations(new_site: Callable[[], Site], inputs: dict, typists: list, size: 
         found = {"Verifies a second, one worker": verify_load(target, 32, SECONDS).per_second}
         found["Median verify, one connection, ms"] = verify_load(target, 1, SECONDS).median_ms
         with Client(server.url, ADMIN_KEY) as client:
-            calls = (partial(client.verify, "login", "u0", one) for one in typists[0])
+            calls = (partial(client.verify, "login", "u0", one) for one in people[0][200:220])
             found["Verify through the Python client, ms"] = median_ms(calls)
         for name, path in (
             ("A page of 100 users", "/users"),
@@ -90,6 +97,10 @@ def operations(new_site: Callable[[], Site], inputs: dict, typists: list, size: 
             ("Statistics", "/stats"),
         ):
             found[f"{name}, ms"] = median_ms([lambda path=path: ok(login.get(path))] * 9)
+        found["Enrolling 20 typings, ms"] = median_ms(
+            posting(login.http, f"{login.path}/users/new{n}/samples", {"samples": one})
+            for n, one in enumerate(typists[:9])
+        )
         found["Export of a user, ms"] = median_ms([lambda: ok(login.get("/users/u1/export"))] * 9)
 
         backup = site.folder / "backup"
@@ -106,7 +117,9 @@ def operations(new_site: Callable[[], Site], inputs: dict, typists: list, size: 
         pair.stop()
         found["Start-up, s"] = median_ms([site.serve]) / 1000
         login = login.through(site.servers[-1].http)
-        found["Erasing a user, ms"] = median_ms(partial(login.delete, f"/users/u{size - n}") for n in range(1, 10))
+        found["Erasing a user, ms"] = median_ms(
+            lambda n=n: ok(login.delete(f"/users/u{size - n}")) for n in range(1, 10)
+        )
         ok(login.put(network={"seed": 1}))
         found["`retrain` answers, ms"] = median_ms([lambda: ok(login.post("/retrain"))])
         time.sleep(2)  # for the trainers to start
@@ -142,15 +155,22 @@ def main() -> None:
 
         if options.only in (None, "kinds"):
             with closing(new_site()) as site:
-                headings = ["Input", "Enrol, ms", "Enrol ten times as many, ms", "Verify, ms", "`score`, ms a sample"]
+                headings = [
+                    "Input",
+                    "Enrol, ms",
+                    "Enrol ten times as many, ms",
+                    "Verify, ms",
+                    "Verify those, ms",
+                    "`score`, ms a sample",
+                ]
                 print_table(headings, each_kind(site.serve(), options.data))
         if options.only in (None, "operations"):
             inputs, people = read_typists(options.data)
-            typists, postgres = [samples[180:200] for samples in people], Postgres()
+            postgres = Postgres()
             try:
                 makers = {"SQLite": new_site, "PostgreSQL": partial(new_site, postgres)}
                 columns = {
-                    f"{database}, {size:,} users": operations(maker, inputs, typists, size)
+                    f"{database}, {size:,} users": operations(maker, inputs, people, size)
                     for database, maker in makers.items()
                     for size in SIZES
                 }

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ownhand.errors import OwnhandError
 from ownhand.service.rotating import rotate
 from ownhand.service.startup import open_store
 from ownhand.storage.sealing import new_master_key
@@ -105,3 +106,18 @@ def test_an_interrupted_rotation_resumes(site):
     assert len(halfway) == 2
     assert "Encrypted 70 values" in site.run("rotate").stdout
     assert key_ids(site) < halfway
+
+
+def test_a_restore_during_a_rotation_keeps_the_old_key_needed(sqlite_site, tmp_path):
+    server = sqlite_site.serve()
+    enrol_crowd(server.collection(VECTOR), 1)
+    server.stop()
+    sqlite_site.run("backup", tmp_path / "backup").check_returncode()
+
+    def restore(_done, _total):
+        sqlite_site.run("restore", tmp_path / "backup", "--replace").check_returncode()
+
+    with pytest.raises(OwnhandError, match="again"):
+        rotate(open_store(sqlite_site.as_settings()), restore)
+    new = (sqlite_site.data_dir / "master.key").read_text().split(",")[0]
+    assert "Wrong master key" in failure(sqlite_site.run("serve", "--port", 0, OWNHAND_MASTER_KEYS=new))

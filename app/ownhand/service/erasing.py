@@ -55,13 +55,11 @@ def erase_collection(store: Store, actor: str, name: str, force: bool) -> None:
 
 def finish_erasures(store: Store) -> None:
     """Complete what retention, a restore or a crash left undone."""
-    with store.database.read() as connection:
-        abandoned = collections.abandoned(connection)
-    for collection_id in abandoned:
-        _empty(store, collection_id)
     while True:
-        with store.database.read() as connection:
-            unsettled = erasures.unsettled(connection, IDS_AT_ONCE)
+        with store.database.read() as connection:  # one snapshot, so that no collection is settled before it is empty
+            abandoned, unsettled = collections.abandoned(connection), erasures.unsettled(connection, IDS_AT_ONCE)
+        for collection_id in abandoned:
+            _empty(store, collection_id)
         for collection_id in {erased.collection_id for erased in unsettled}:
             _settle(store, collection_id, [one.id for one in unsettled if one.collection_id == collection_id])
         if len(unsettled) < IDS_AT_ONCE:

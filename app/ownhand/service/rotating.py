@@ -41,6 +41,10 @@ def rotate(store: Store, progress: Callable[[int, int], None]) -> Rotation:
             master_keys.declare(connection, ring.writing_id)
             if not (owners := resealing.lock_users_after(connection, after, BATCH)):
                 master_keys.move_others(connection, ring.writing_id, ("retiring",), "retired")
+                if master_keys.needed(connection).keys() != {ring.writing_id}:
+                    raise OwnhandError(
+                        "A restore or a replica brought in another master key meanwhile. Run this again."
+                    )
                 audit.record(connection, COMMAND_LINE, "master_key.rotate", detail=f"{counts['resealed']} values")
                 break
             counts += resealing.reseal(connection, ring, owners)

@@ -30,7 +30,7 @@ class Held(Unavailable):
 class Idempotency(NamedTuple):
     key: str
     request: bytes
-    """A digest of the call and its body."""
+    """A digest of the profile and the body."""
 
 
 @dataclass(slots=True)
@@ -61,7 +61,7 @@ class Settled(NamedTuple):
 
 
 def settle(direct: Direct, ring: KeyRing, attempts: list[Attempt]) -> list[Settled | Exception]:
-    """Decide attempts in their order of arrival, in the caller's transaction. One user's trouble stays theirs."""
+    """Decide attempts in their order of arrival, in the caller's transaction. A damaged or missing user fails alone."""
     master_keys.declare(direct, ring.writing_id)
     standings = verifying.lock_users(direct, {attempt.owner.id for attempt in attempts})
     batch = _Batch(direct, time.time())

@@ -1,6 +1,6 @@
 """Which master keys the stored values need, and which may still encrypt.
 
-A key is `active`, then `retiring` (needed, but no longer written with), then `retired`; a retired key that a backup
+A key is `active`, then `retiring` (needed, but no longer written with), then `retired`; a replaced key that a backup
 brings back is `restored`. Every transaction that stores a sealed value declares its key here, so the list is never
 short of one, and a replica with outdated settings can't undo a rotation.
 """
@@ -46,8 +46,8 @@ def check(connection: Connection, key_id: bytes, now: float) -> None:
 def need_again(connection: Connection, key_id: bytes, now: float) -> None:
     """Record that restored values are under this key."""
     row = insert_on(connection, master_keys).values(id=key_id, state="active", checked_at=now)
-    was_retired = master_keys.c.state == "retired"
-    connection.execute(row.on_conflict_do_update(index_elements=["id"], set_={"state": "restored"}, where=was_retired))
+    replaced = master_keys.c.state != "active"
+    connection.execute(row.on_conflict_do_update(index_elements=["id"], set_={"state": "restored"}, where=replaced))
 
 
 def move_others(connection: Connection, key_id: bytes, before: tuple[State, ...], after: State) -> None:

@@ -2,7 +2,6 @@
 
 import os
 
-PATTERN = r"^[0-9a-f]{30}$"
 _TIME_DIGITS = 14  # microseconds, in hexadecimal
 _LATEST = 16**_TIME_DIGITS - 1
 

@@ -29,10 +29,11 @@ class Turn:
 
     @contextmanager
     def taken(self, seconds: float) -> Iterator[None]:
+        deadline = time.monotonic() + seconds
         with _held(self._line, seconds):
             while time.monotonic() < self._reserved_until and not self._lock.locked():
                 time.sleep(0.0005)
-            with _held(self._lock, seconds):
+            with _held(self._lock, max(deadline - time.monotonic(), 0)):
                 yield
 
 
