@@ -5,6 +5,7 @@ import signal
 import subprocess
 import uuid
 from contextlib import closing
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
@@ -232,7 +233,8 @@ def test_ctrl_c_ends_it_even_if_the_service_hangs(run, table, proxy, name, held)
     file = table(vector_rows())
     proxy.script = [PASS, STALL]
     command = [*OWNHAND, "import", file, "--collection", name, "--url", proxy.url, "--key", ADMIN_KEY, "--jobs", "1"]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits it ignored
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed)
     try:
         wait_for(lambda: len(proxy.seen) == 2)
         process.send_signal(signal.SIGINT)
