@@ -44,7 +44,8 @@ async def _sweep(runtime: Runtime) -> None:
 
 
 async def _forever(name: str, step: Callable[[], Awaitable[None]]) -> None:
-    while True:
+    task = asyncio.current_task()
+    while task and not task.cancelling():  # a step can lose its cancellation, as to an error while it cleans up
         try:
             await step()
         except Exception as error:

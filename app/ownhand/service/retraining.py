@@ -50,7 +50,8 @@ async def train_next(runtime: Runtime, lowest: Priority) -> None:
     taken = await runtime.query(_take, lowest)
     if taken is None:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(runtime.work_queued.wait(), POLL_SECONDS)
+            async with asyncio.timeout(POLL_SECONDS):
+                await runtime.work_queued.wait()
         return
     job, owner = taken
     await runtime.keep_a_spare_worker()
