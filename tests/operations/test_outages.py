@@ -180,3 +180,15 @@ def test_bulk_work_beyond_its_bounds_is_shed_and_logins_go_on(sqlite_site, calls
             worker.resume()
     statuses = Counter(reply.result().status_code for reply in replies)
     assert statuses.keys() == {200, 503}
+
+
+def test_connections_lost_while_idle_fail_no_request(new_site):
+    with closing(new_site("postgresql")) as site:
+        server, ada = site.serve(), Person("ada")
+        faces = server.collection(VECTOR)
+        faces.enrol("ada", ada.vectors())
+        for _ in range(2):
+            assert faces.verify("ada", ada.vector())["decision"] == "accept"
+            ours = "application_name = 'ownhand' AND datname = current_database()"
+            assert site.sql(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {ours}")
+        assert len(faces.attempts()) == 2

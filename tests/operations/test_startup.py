@@ -5,7 +5,7 @@ import pytest
 
 from ownhand.storage.sealing import new_master_key
 from tests.support.people import VECTOR, Person
-from tests.support.server import failure, ok
+from tests.support.server import Site, failure, ok
 
 
 def test_the_first_start_prints_an_admin_key_once(site):
@@ -99,3 +99,8 @@ def test_help_loads_none_of_the_heavy_libraries(sqlite_site):
     done = sqlite_site.run("--help", PYTHONPROFILEIMPORTTIME="1")
     assert "serve" in done.stdout
     assert not re.findall(r"\| +(numpy|fastapi|sqlalchemy|pandas|pydantic|httpx)$", done.stderr, re.MULTILINE)
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
+def test_it_refuses_a_database_that_cannot_hold_every_user_id(postgres, tmp_path, encoding):
+    assert "ENCODING 'UTF8'" in failure(Site(tmp_path, postgres.new_database(encoding)).run("serve", "--port", 0))

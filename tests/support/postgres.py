@@ -48,11 +48,11 @@ class Postgres:
     def pid(self):
         return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         """Give the URL of an empty database."""
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING '{encoding}'")
         return self._url(name)
 
     def _url(self, name):

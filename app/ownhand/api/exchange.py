@@ -46,7 +46,7 @@ class Exchange:
         scheme, _, key = self.headers.get(b"authorization", b"").decode("latin-1").partition(" ")
         if scheme.lower() != "bearer" or not key.strip():
             raise Unauthorized("Send an API key in the header `Authorization: Bearer KEY`.")
-        caller = await self.runtime.glance(keys.authenticate, self.runtime.store, key.strip())
+        caller = await keys.authenticate(self.runtime, key.strip())
         self.actor = caller.id
         caller.require(scope)
         return caller

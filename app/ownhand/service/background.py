@@ -36,6 +36,7 @@ async def running(store: Store) -> AsyncIterator[Runtime]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        await runtime.direct.close()
 
 
 async def _sweep(runtime: Runtime) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from ownhand.service.errors import Forbidden, KeyNotFound, Unauthorized
 from ownhand.service.names import Label, Slug
+from ownhand.service.runtime import Runtime
 from ownhand.service.validation import Strict
 from ownhand.storage import api_keys, audit
 from ownhand.storage.database import Record
@@ -64,11 +65,11 @@ class Caller(NamedTuple):
 _ENVIRONMENT = Caller("environment", ["admin"], None)
 
 
-def authenticate(store: Store, key: str) -> Caller:
-    digest, admin_key = _digest(key), store.settings.admin_key
+async def authenticate(runtime: Runtime, key: str) -> Caller:
+    digest, admin_key = _digest(key), runtime.settings.admin_key
     if admin_key and hmac.compare_digest(digest, _digest(admin_key.get_secret_value())):
         return _ENVIRONMENT
-    if found := api_keys.find_live(store.direct, digest):
+    if found := await api_keys.find_live(runtime.direct, digest):
         key_id, scopes, collections = found
         return Caller(key_id, scopes.split(), _names(collections))
     raise Unauthorized("This API key is unknown or revoked.")

@@ -1,7 +1,7 @@
 """Where the use cases' work runs: on the event loop, in a thread, or in a worker process."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar, TypeVarTuple
@@ -10,8 +10,9 @@ from weakref import WeakValueDictionary
 from ownhand.errors import OwnhandError
 from ownhand.service.ledger import Ledger
 from ownhand.service.workers import Lane, warm_up
-from ownhand.storage.database import DEADLINE_SECONDS, POOL_SIZE
-from ownhand.storage.errors import Damaged, Unavailable, UnknownKey
+from ownhand.storage.database import POOL_SIZE, in_time
+from ownhand.storage.direct import open_direct
+from ownhand.storage.errors import Damaged, UnknownKey
 from ownhand.storage.store import Store
 
 T = TypeVar("T")
@@ -29,37 +30,23 @@ class Runtime:
         self.enrolling = Lane(self.settings.trainers, TRAINING_SECONDS)
         self.retraining = Lane(self.settings.trainers, TRAINING_SECONDS)
         self.judging = Lane(self.settings.trainers, JUDGING_SECONDS)
-        self.ledger = Ledger(store)
+        self.direct = open_direct(store.database)
+        self.ledger = Ledger(store, self.direct)
         self.work_queued = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         self._spare_until = 0.0
-        self._glances = ThreadPoolExecutor(2, "glance")
         self._queries = ThreadPoolExecutor(POOL_SIZE, "query")
         self._chores = ThreadPoolExecutor(POOL_SIZE, "chore")
         self._turns: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
-    async def glance(self, function: Callable[[*Ts], T], *args: *Ts) -> T:
-        """Run one indexed read. In SQLite that never waits, and takes less time than waking a thread."""
-        if self.store.database.is_sqlite:
-            return function(*args)
-        return await self._in_time(self._loop.run_in_executor(self._glances, function, *args))
-
     async def query(self, function: Callable[[Store, *Ts], T], *args: *Ts) -> T:
         """Run a short transaction."""
-        return await self._in_time(self._loop.run_in_executor(self._queries, function, self.store, *args))
+        return await in_time(self._loop.run_in_executor(self._queries, function, self.store, *args))
 
     async def chore(self, function: Callable[[Store, *Ts], T], *args: *Ts) -> T:
         """Run database work whose length depends on how much is stored, once the database has shown that it answers."""
         await self.query(ping)
         return await self._loop.run_in_executor(self._chores, function, self.store, *args)
-
-    @staticmethod
-    async def _in_time(work: Awaitable[T]) -> T:
-        try:
-            async with asyncio.timeout(DEADLINE_SECONDS):
-                return await work
-        except TimeoutError:
-            raise Unavailable("The database didn't answer in time.") from None
 
     async def explain(self, error: Exception) -> Exception:
         """If this process has every key that the database needs, a value under an unknown one is damaged."""

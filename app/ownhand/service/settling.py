@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
@@ -14,11 +14,11 @@ from ownhand.service.errors import IdempotencyConflict, UserNotFound
 from ownhand.service.lockout import Bar, bar_of
 from ownhand.service.verdicts import Decision, Reason, Verdict
 from ownhand.storage import master_keys, places, verifying
-from ownhand.storage.direct import Direct
+from ownhand.storage.direct import Transaction
 from ownhand.storage.errors import Unavailable
 from ownhand.storage.sealing import KeyRing, Owner, Vault
 from ownhand.storage.time_ids import time_id
-from ownhand.storage.verifying import Standing
+from ownhand.storage.verifying import NewRows, ReplyKey, Standing
 
 IDEMPOTENCY_SECONDS = 300
 
@@ -60,11 +60,16 @@ class Settled(NamedTuple):
     is_new: bool
 
 
-def settle(direct: Direct, ring: KeyRing, attempts: list[Attempt]) -> list[Settled | Exception]:
-    """Decide attempts in their order of arrival, in the caller's transaction. A damaged or missing user fails alone."""
-    master_keys.declare(direct, ring.writing_id)
-    standings = verifying.lock_users(direct, {attempt.owner.id for attempt in attempts})
-    batch = _Batch(direct, time.time())
+async def settle(transaction: Transaction, ring: KeyRing, attempts: list[Attempt]) -> list[Settled | Exception]:
+    """Decide attempts in their order of arrival. A damaged or missing user fails alone."""
+    await master_keys.declare_directly(transaction, ring.writing_id)
+    user_ids = {attempt.owner.id for attempt in attempts}
+    standings = await verifying.lock_users(transaction, user_ids)
+    held = await verifying.existing(transaction, user_ids - standings.keys())
+    now = time.time()
+    keys = {ReplyKey(one.owner.id, one.idempotency.key) for one in attempts if one.idempotency}
+    wanted = [key for key in keys if key.user_id in standings]
+    batch = _Batch(await verifying.replies_since(transaction, wanted, now - IDEMPOTENCY_SECONDS) if wanted else {}, now)
     outcomes: list[Settled | Exception] = []
     for attempt in attempts:
         if attempt.vault.ring is not ring:  # the master key was rotated meanwhile
@@ -72,31 +77,28 @@ def settle(direct: Direct, ring: KeyRing, attempts: list[Attempt]) -> list[Settl
         if standing := standings.get(attempt.owner.id):
             outcomes.append(batch.settle(attempt, standing))
         else:
-            outcomes.append(
-                Held("The user stayed locked.") if verifying.exists(direct, attempt.owner.id) else UserNotFound()
-            )
-    verifying.write(direct, batch.records, batch.samples, standings.values(), batch.now)
+            outcomes.append(Held("The user stayed locked.") if attempt.owner.id in held else UserNotFound())
+    await verifying.write(transaction, batch.new, standings.values(), now)
     return outcomes
 
 
 class _Batch:
-    def __init__(self, direct: Direct, now: float) -> None:
-        self.direct = direct
+    def __init__(self, replies: dict[ReplyKey, bytes], now: float) -> None:
+        self.replies = replies
         self.now = now
-        self.records: list[Any] = []
-        self.samples: list[Any] = []
+        self.new = NewRows([], [], [])
 
     def settle(self, attempt: Attempt, standing: Standing) -> Settled | Exception:
         if attempt.idempotency is None:
             return self._decide(attempt, standing)
-        key, request = attempt.idempotency
-        sealed = verifying.find_reply(self.direct, standing.id, key, self.now - IDEMPOTENCY_SECONDS)
-        if sealed is not None:
-            return _repeat(attempt, sealed, attempt.idempotency)
+        key = ReplyKey(standing.id, attempt.idempotency.key)
+        if key in self.replies:
+            return _repeat(attempt, self.replies[key], attempt.idempotency)
         outcome = self._decide(attempt, standing)
         if isinstance(outcome, Settled):
-            sealed = attempt.vault.seal(places.of_reply(key), request + to_json(outcome.verdict))
-            verifying.keep_reply(self.direct, standing.id, key, sealed, self.now)
+            reply = attempt.idempotency.request + to_json(outcome.verdict)
+            sealed = self.replies[key] = attempt.vault.seal(places.of_reply(key.key), reply)
+            self.new.replies.append({**key._asdict(), "sealed": sealed, "created_at": self.now})
         return outcome
 
     def _decide(self, attempt: Attempt, standing: Standing) -> Settled | Exception:
@@ -121,10 +123,10 @@ class _Batch:
             recent.remember(attempt.traces, accepted=decision == "accept")
             standing.sealed = attempt.vault.seal(places.RECENT, recent.to_bytes())
             sealed = attempt.vault.seal(places.of_sample(attempt_id), attempt.sample)
-            self.samples.append({"attempt_id": attempt_id, "user_id": standing.id, "sealed": sealed})
+            self.new.samples.append({"attempt_id": attempt_id, "user_id": standing.id, "sealed": sealed})
 
         verdict = _verdict(attempt, attempt_id, decision, reason, bar)
-        self.records.append(
+        self.new.attempts.append(
             {
                 "detail": None,
                 **verdict,

@@ -89,7 +89,7 @@ async def verify(
         observations = {name: [observation] for name, observation in sample.items()}
         attempt.sample, attempt.traces = pack_observations(observations), traces_of(definition.inputs, observations)
 
-    verdict, is_new = await runtime.ledger.submit(attempt)
+    verdict, is_new = await runtime.ledger.enter(attempt)
     if is_new:
         metrics.count_decision(address.collection, verdict["decision"], verdict["reason"])
     return verdict
@@ -118,7 +118,7 @@ async def _in_step() -> None:
 
 
 async def _look_up(runtime: Runtime, address: Address) -> Claim:
-    claim = await runtime.glance(verifying.look_up, runtime.store, address.collection, address.user)
+    claim = await verifying.look_up(runtime.direct, address.collection, address.user)
     if claim is None:
         raise CollectionNotFound
     return claim

@@ -15,9 +15,9 @@ _FIND = Statement(
 )
 
 
-def find_live(direct: Direct, digest: bytes) -> tuple[str, str, str | None] | None:
+async def find_live(direct: Direct, digest: bytes) -> tuple[str, str, str | None] | None:
     """Give the id, scopes and collections of the key, unless it is unknown or revoked."""
-    return next(iter(direct.rows(_FIND, {"digest": digest})), None)
+    return next(iter(await direct.read(_FIND, {"digest": digest})), None)
 
 
 def add(connection: Connection, **columns: Any) -> Record:

@@ -1,9 +1,10 @@
 """Connections and transactions, set up for durability on SQLite and PostgreSQL."""
 
+import asyncio
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
@@ -12,11 +13,13 @@ from sqlalchemy.sql.schema import Table
 from ownhand.storage.errors import Unavailable
 from ownhand.storage.turn import Turn
 
+T = TypeVar("T")
 Record: TypeAlias = Row[*tuple[Any, ...]]
 
 WAIT_SECONDS = 3  # for a connection or a lock, before the caller is told to come back
 DEADLINE_SECONDS = WAIT_SECONDS + 1  # for a database that neither answers nor hangs up
 POOL_SIZE = 4
+NO_ANSWER = "The database didn't answer in time."
 
 _INSUFFICIENT_PRIVILEGE = "42501"
 _SQLITE_PRAGMAS = (
@@ -27,13 +30,15 @@ _SQLITE_PRAGMAS = (
     "wal_autocheckpoint = 4000",  # pages; a checkpoint stalls the commit that triggers it
 )
 _POSTGRESQL_CONNECTION = {
-    "connect_timeout": 2,
-    "tcp_user_timeout": 10_000,  # ms
-    "keepalives_idle": 10,
+    "connect_timeout": "2",
+    "tcp_user_timeout": "10000",  # ms
+    "keepalives_idle": "10",
     "application_name": "ownhand",
+    "client_encoding": "UTF8",
 }
-_POSTGRESQL_SESSION = (
+POSTGRESQL_SESSION = (
     f"SET lock_timeout = '{WAIT_SECONDS}s'",
+    "SET default_transaction_isolation = 'read committed'",  # a writer must see what it waited for
     "SET idle_in_transaction_session_timeout = '60s'",  # frees the locks of a replica that froze
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
 )
@@ -43,7 +48,6 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
-        self.begin_write = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN"
         self.turn = Turn()
 
     @contextmanager
@@ -57,7 +61,7 @@ class Database:
         """A transaction that is on disk when the block ends, or undone if it raises."""
         with (
             self.turn.taken(WAIT_SECONDS) if self.is_sqlite else nullcontext(),
-            self._transaction(self.begin_write) as connection,
+            self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN") as connection,
         ):
             yield connection
 
@@ -82,6 +86,12 @@ class Database:
             yield connection
             connection.commit()
 
+    def own_cursor(self) -> sqlite3.Cursor:
+        """Give a cursor on a SQLite connection that leaves the pool for good."""
+        pooled = self.engine.raw_connection()
+        pooled.detach()
+        return pooled.cursor()  # type: ignore[return-value]
+
     def lock_table(self, connection: Connection, name: str, *, from_readers: bool) -> None:
         """Keep other writing transactions out of a table until this one ends. In SQLite every writer does."""
         if not self.is_sqlite:
@@ -100,6 +110,14 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+async def in_time(work: Awaitable[T]) -> T:
+    try:
+        async with asyncio.timeout(DEADLINE_SECONDS):
+            return await work
+    except TimeoutError:
+        raise Unavailable(NO_ANSWER) from None
 
 
 def unavailable(error: BaseException | None) -> Unavailable:
@@ -139,6 +157,5 @@ def _sqlite_engine(url: URL) -> Engine:
 
 
 def _postgresql_engine(url: URL) -> Engine:
-    arguments = {name: value for name, value in _POSTGRESQL_CONNECTION.items() if name not in url.query}
-    url = url.set(drivername="postgresql+psycopg")
-    return _engine(url, _POSTGRESQL_SESSION, connect_args=arguments, pool_pre_ping=True)
+    url = url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_CONNECTION, **url.query})
+    return _engine(url, POSTGRESQL_SESSION, pool_pre_ping=True)

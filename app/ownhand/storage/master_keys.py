@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 from sqlalchemy import Connection, bindparam, select, text, update
 
 from ownhand.storage.database import insert_on
-from ownhand.storage.direct import Direct, Statement
+from ownhand.storage.direct import Statement, Transaction
 from ownhand.storage.errors import WrongMasterKey
 from ownhand.storage.tables import master_keys
 
@@ -25,16 +25,20 @@ def needed(connection: Connection) -> dict[bytes, State]:
     return {row.id: row.state for row in connection.execute(select(master_keys)) if row.state != "retired"}
 
 
-def declare(link: Connection | Direct, key_id: bytes) -> None:
+def declare(connection: Connection, key_id: bytes) -> None:
     """Record that this transaction encrypts with the key, unless it may not."""
-    values = {"id": key_id}
-    if isinstance(link, Direct):
-        if not (rows := link.rows(_DIRECT_STATE, values)):
-            link.run_many(_DIRECT_ADD, [values])
-    elif not (rows := list(link.execute(_STATE, values))):
-        link.execute(_ADD, values)
+    if state := connection.scalar(_STATE, {"id": key_id}):
+        _check_active(state)
+    else:
+        connection.execute(_ADD, {"id": key_id})
+
+
+async def declare_directly(transaction: Transaction, key_id: bytes) -> None:
+    (rows,) = await transaction.read_each(_DIRECT_STATE, [{"id": key_id}])
     if rows:
         _check_active(rows[0][0])
+    else:
+        await transaction.write_each(_DIRECT_ADD, [{"id": key_id}])
 
 
 def check(connection: Connection, key_id: bytes, now: float) -> None:

@@ -23,6 +23,8 @@ def migrate(database: Database) -> bool:
     lock = FileLock(f"{database.engine.url.database}.lock", mode=0o600) if database.is_sqlite else nullcontext()
     with lock, database.write() as connection:
         if not database.is_sqlite:
+            if connection.exec_driver_sql("SHOW server_encoding").scalar() != "UTF8":
+                raise OwnhandError("User ids can be in any script, so make the database with ENCODING 'UTF8'.")
             connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
             connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
         if _schema_of(connection) == SCHEMA:

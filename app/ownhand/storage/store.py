@@ -1,6 +1,5 @@
 """The database and the master keys, as the settings name them."""
 
-import threading
 import time
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from ownhand.errors import OwnhandError
 from ownhand.settings import Settings
 from ownhand.storage import master_keys
 from ownhand.storage.database import Database
-from ownhand.storage.direct import Direct
 from ownhand.storage.errors import WrongMasterKey
 from ownhand.storage.files import replacing
 from ownhand.storage.sealing import KeyRing, new_master_key
@@ -25,20 +23,11 @@ class Store:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = open_database(settings)
-        self._local = threading.local()
         self.key_file = None if settings.master_keys else settings.data_dir / KEY_FILE
         self._ring = KeyRing.parse(settings.master_keys.get_secret_value()) if settings.master_keys else None
         self._key_file_stamp = (0, 0)
         if self.key_file and not self.database.is_sqlite:
             raise OwnhandError("OWNHAND_MASTER_KEYS is required with PostgreSQL. `ownhand keys master` makes a key.")
-
-    @property
-    def direct(self) -> Direct:
-        """The calling thread's connection for the verify path's reads."""
-        if not hasattr(self._local, "direct"):
-            self._local.direct = Direct(self.database)
-        direct: Direct = self._local.direct
-        return direct
 
     @property
     def ring(self) -> KeyRing:

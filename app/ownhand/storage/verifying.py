@@ -1,13 +1,12 @@
 """The reads and writes of a verify."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Table, any_, bindparam, delete, insert, literal_column, select, update
+from sqlalchemy import Table, bindparam, delete, insert, literal_column, select, update
 
-from ownhand.storage.direct import Direct, Statement
-from ownhand.storage.store import Store
+from ownhand.storage.direct import Direct, Statement, Transaction
 from ownhand.storage.tables import attempt_samples, attempts, collections, parts, profiles, replies, users
 
 SEEN_WITHIN_SECONDS = 3600
@@ -39,6 +38,17 @@ class Standing:
     seen_at: float
 
 
+class ReplyKey(NamedTuple):
+    user_id: int
+    key: str
+
+
+class NewRows(NamedTuple):
+    attempts: list[dict[str, Any]]
+    samples: list[dict[str, Any]]
+    replies: list[dict[str, Any]]
+
+
 def _insert(table: Table, *without: str) -> Statement:
     return Statement(insert(table).values({c.name: bindparam(c.name) for c in table.c if c.name not in without}))
 
@@ -67,13 +77,14 @@ _CLAIM = Statement(
     .outerjoin(profiles, (profiles.c.user_id == parts.c.user_id) & (profiles.c.name == parts.c.profile))
     .where(collections.c.name == bindparam("collection"))
 )
-_STANDINGS = select(users.c.id, users.c.rejects, users.c.rejected_at, users.c.sealed, users.c.seen_at)
-_READ_USER = Statement(_STANDINGS.where(users.c.id == bindparam("user")))
-_LOCK_USERS = Statement(
-    _STANDINGS.where(users.c.id == any_(bindparam("users"))).with_for_update(key_share=True, skip_locked=True)
+_EXISTS = Statement(select(users.c.id).where(users.c.id == bindparam("user")))
+_LOCK_USER = Statement(
+    select(users.c.id, users.c.rejects, users.c.rejected_at, users.c.sealed, users.c.seen_at)
+    .where(users.c.id == bindparam("user"))
+    .with_for_update(key_share=True, skip_locked=True)
 )
 _THIS_REPLY = (replies.c.user_id == bindparam("user_id")) & (replies.c.key == bindparam("key"))
-_FIND_REPLY = Statement(select(replies.c.sealed).where(_THIS_REPLY, replies.c.created_at > bindparam("since")))
+_FIND_REPLY = Statement(select(replies.c.sealed, replies.c.created_at).where(_THIS_REPLY))
 _DELETE_REPLY = Statement(delete(replies).where(_THIS_REPLY))
 _INSERT_REPLY = _insert(replies)
 _INSERT_ATTEMPT = _insert(attempts, "confirmed_at")
@@ -82,8 +93,8 @@ _UPDATE_STANDING = _update_user("rejects", "rejected_at", "sealed")
 _UPDATE_SEEN = _update_user("seen_at")
 
 
-def look_up(store: Store, collection: str, user: str) -> Claim | None:
-    rows = store.direct.rows(_CLAIM, {"collection": collection, "user": user})
+async def look_up(direct: Direct, collection: str, user: str) -> Claim | None:
+    rows = await direct.read(_CLAIM, {"collection": collection, "user": user})
     if not rows:
         return None
     found: dict[str, SealedProfile] = {}
@@ -94,47 +105,37 @@ def look_up(store: Store, collection: str, user: str) -> Claim | None:
     return Claim(collection_id, definition, user_id, found)
 
 
-def lock_users(direct: Direct, user_ids: Iterable[int]) -> dict[int, Standing]:
+async def lock_users(transaction: Transaction, user_ids: Iterable[int]) -> dict[int, Standing]:
     """Leave out a user who is erased, or locked by another transaction: waiting for one would hold up the rest."""
-    if direct.is_sqlite:  # the transaction has locked everything
-        rows = [row for one in user_ids for row in direct.rows(_READ_USER, {"user": one})]
-    else:
-        rows = direct.rows(_LOCK_USERS, {"users": list(user_ids)})
-    return {row[0]: Standing(*row) for row in rows}
+    found = await transaction.read_each(_LOCK_USER, [{"user": one} for one in user_ids])
+    return {row[0]: Standing(*row) for rows in found for row in rows}
 
 
-def exists(direct: Direct, user_id: int) -> bool:
-    return bool(direct.rows(_READ_USER, {"user": user_id}))
+async def existing(transaction: Transaction, user_ids: Iterable[int]) -> set[int]:
+    found = await transaction.read_each(_EXISTS, [{"user": one} for one in user_ids])
+    return {row[0] for rows in found for row in rows}
 
 
-def find_reply(direct: Direct, user_id: int, key: str, since: float) -> bytes | None:
-    rows = direct.rows(_FIND_REPLY, {"user_id": user_id, "key": key, "since": since})
-    return rows[0][0] if rows else None
+async def replies_since(transaction: Transaction, keys: list[ReplyKey], since: float) -> dict[ReplyKey, bytes]:
+    """Give the sealed replies under these keys, and delete older ones to make room."""
+    found = await transaction.read_each(_FIND_REPLY, [key._asdict() for key in keys])
+    kept = {key: rows[0] for key, rows in zip(keys, found, strict=True) if rows}
+    await transaction.write_each(_DELETE_REPLY, [key._asdict() for key, (_, at) in kept.items() if at <= since])
+    return {key: sealed for key, (sealed, at) in kept.items() if at > since}
 
 
-def keep_reply(direct: Direct, user_id: int, key: str, sealed: bytes, now: float) -> None:
-    row = {"user_id": user_id, "key": key, "sealed": sealed, "created_at": now}
-    direct.run_many(_DELETE_REPLY, [row])
-    direct.run_many(_INSERT_REPLY, [row])
-
-
-def write(
-    direct: Direct,
-    records: list[Mapping[str, Any]],
-    samples: list[Mapping[str, Any]],
-    standings: Iterable[Standing],
-    now: float,
-) -> None:
+async def write(transaction: Transaction, new: NewRows, standings: Iterable[Standing], now: float) -> None:
     changed, returned = [], []
     for one in standings:
         changed.append({"user": one.id, "rejects": one.rejects, "rejected_at": one.rejected_at, "sealed": one.sealed})
         if one.seen_at < now - SEEN_WITHIN_SECONDS:
             returned.append({"user": one.id, "seen_at": now})
     for statement, rows in (
-        (_INSERT_ATTEMPT, records),
-        (_INSERT_SAMPLE, samples),
+        (_INSERT_ATTEMPT, new.attempts),
+        (_INSERT_SAMPLE, new.samples),
+        (_INSERT_REPLY, new.replies),
         (_UPDATE_STANDING, changed),
         (_UPDATE_SEEN, returned),
     ):
         if rows:
-            direct.run_many(statement, rows)
+            await transaction.write_each(statement, rows)

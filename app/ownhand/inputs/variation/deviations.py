@@ -87,7 +87,7 @@ class Deviations:
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
         models = state["models"]
-        return cls(models[0], models[1], models[2], state["axes"].astype(np.float32), state.get("grace", 1))
+        return cls(models[0], models[1], models[2], state["axes"].astype(np.float32), state["grace"])
 
 
 def _stacked(own: float, population: float) -> Floats:
