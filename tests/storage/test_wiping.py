@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import URL
 
+from ownhand.storage.checkpoints import empty_log
 from ownhand.storage.database import Database
 from ownhand.storage.wiping import wipe
 
@@ -33,7 +34,7 @@ def test_wiping_beside_a_writer_clears_stray_copies_and_harms_nothing(tmp_path):
     gone = [held.pop(row_id) for row_id in list(held)[::2]]
     with writer.write() as connection:
         connection.exec_driver_sql("DELETE FROM rows WHERE id = ?", [row[:1] for row in gone])
-    assert database.flush_log()
+    assert empty_log(database)
     before = contents(path)
     strays = [name.encode() for _, name, _ in gone if name.encode() in before]
     assert strays, "This SQLite leaves no stray copies, so the test shows nothing."

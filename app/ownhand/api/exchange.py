@@ -1,7 +1,7 @@
 """One request on its way through the service: who sent it, and its body."""
 
 import asyncio
-import os
+import random
 import re
 from dataclasses import dataclass
 
@@ -36,7 +36,7 @@ class Exchange:
         self.runtime: Runtime = scope["state"]["runtime"]
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         offered = self.headers.get(b"x-request-id", b"")
-        self.request_id = offered.decode() if _REQUEST_ID.fullmatch(offered) else os.urandom(8).hex()
+        self.request_id = offered.decode() if _REQUEST_ID.fullmatch(offered) else random.randbytes(8).hex()
         self.actor = ""
         self.operation = ""
         self._receive, self._load, self._held = receive, load, 0

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 import structlog
 from sqlalchemy import Connection
@@ -9,8 +10,9 @@ from sqlalchemy import Connection
 from ownhand.service.errors import CollectionInUse
 from ownhand.service.finding import find_collection, find_user
 from ownhand.service.names import Address
-from ownhand.storage import audit, collections, erasures, population, queue, users, wiping
+from ownhand.storage import audit, checkpoints, collections, erasures, population, queue, users, wiping
 from ownhand.storage.database import Record
+from ownhand.storage.errors import Unavailable
 from ownhand.storage.store import Store
 
 log = structlog.get_logger()
@@ -68,10 +70,11 @@ def finish_erasures(store: Store) -> None:
 
 
 def _wipe_if_quick(store: Store) -> None:
-    if wiping.size_of(store.database) <= QUICK_WIPE_BYTES:
-        _wipe(store)
-    else:
-        store.database.flush_log()
+    with suppress(Unavailable):  # the erasure stands, and `finish_erasures` will try again
+        if wiping.size_of(store.database) <= QUICK_WIPE_BYTES:
+            _wipe(store)
+        else:
+            checkpoints.empty_log(store.database)
 
 
 def _wipe(store: Store) -> None:

@@ -10,7 +10,7 @@ from ownhand.service.confirming import CONFIRM_SECONDS
 from ownhand.service.definitions import definition_of
 from ownhand.service.erasing import BATCH, erase_users, finish_erasures
 from ownhand.service.settling import IDEMPOTENCY_SECONDS
-from ownhand.storage import attempts, audit, collections, users
+from ownhand.storage import attempts, audit, checkpoints, collections, users
 from ownhand.storage.store import Store
 from ownhand.storage.verifying import SEEN_WITHIN_SECONDS
 
@@ -33,7 +33,7 @@ def sweep(store: Store) -> None:
         if retention.idle_days:
             _repeat(store, partial(_erase_idle, name=collection.name, now=now))
     finish_erasures(store)
-    store.database.flush_log()
+    checkpoints.empty_log(store.database)
 
 
 def _repeat(store: Store, delete_some: Callable[[Connection], int]) -> None:

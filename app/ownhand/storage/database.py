@@ -27,7 +27,7 @@ _SQLITE_PRAGMAS = (
     "synchronous = FULL",  # NORMAL can lose acknowledged commits
     "foreign_keys = ON",
     "secure_delete = ON",
-    "wal_autocheckpoint = 4000",  # pages; a checkpoint stalls the commit that triggers it
+    "wal_autocheckpoint = 16000",  # pages; a last resort behind storage/checkpoints.py
 )
 _POSTGRESQL_CONNECTION = {
     "connect_timeout": "2",
@@ -96,17 +96,6 @@ class Database:
         """Keep other writing transactions out of a table until this one ends. In SQLite every writer does."""
         if not self.is_sqlite:
             connection.exec_driver_sql(f"LOCK TABLE {name} IN {'ACCESS ' if from_readers else ''}EXCLUSIVE MODE")
-
-    def flush_log(self) -> bool:
-        """Empty SQLite's write-ahead log, which holds deleted bytes. Gives False if a reader is in the way."""
-        if not self.is_sqlite:
-            return True
-        with self.turn.taken(WAIT_SECONDS), self.connect() as connection:
-            connection.exec_driver_sql("PRAGMA busy_timeout = 200")  # writers wait meanwhile
-            try:
-                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
-            finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {WAIT_SECONDS * 1000}")
 
     def close(self) -> None:
         self.engine.dispose()

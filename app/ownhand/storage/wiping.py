@@ -8,10 +8,10 @@ rewrite the whole file. This zeroes just those unused bytes, a few pages at a ti
 import os
 import struct
 from collections.abc import Iterator
-from functools import cache
 
 from sqlalchemy import Connection
 
+from ownhand.storage.checkpoints import copy_log, descriptor_of, empty_log, exclusively
 from ownhand.storage.database import Database
 
 PAGES_AT_ONCE = 1024  # writers wait while this many are cleared
@@ -24,33 +24,33 @@ _MOST_PAGES = 2**25
 
 def size_of(database: Database) -> int:
     """Give the bytes that `wipe` would read."""
-    return os.fstat(_descriptor(database)).st_size if database.is_sqlite else 0
+    return os.fstat(descriptor_of(database)).st_size if database.is_sqlite else 0
 
 
 def wipe(database: Database) -> bool:
     """Give False if a long reader is in the way."""
     if not database.is_sqlite:
         return True
-    if not database.flush_log():
+    if not empty_log(database):
         return False
     with database.connect() as connection:
         page_size = connection.exec_driver_sql("PRAGMA page_size").scalar_one()
         if not _is_plain(connection):
             return True  # the rest is left to VACUUM
-    file = _descriptor(database)
+    file = descriptor_of(database)
     for first in range(1, size_of(database) // page_size, PAGES_AT_ONCE):  # page 0 holds the schema only
         if any(_stale(file, first, page_size)) and not any(_clear(database, first, page_size) for _ in range(TRIES)):
             return False
     os.fsync(file)
-    return database.flush_log()
+    return empty_log(database)
 
 
 def _clear(database: Database, first: int, page_size: int) -> bool:
-    file = _descriptor(database)
-    with database.connect() as other, database.write() as connection:
+    file = descriptor_of(database)
+    with exclusively(database), database.connect() as other, database.write() as connection:
         # With the write lock held and the whole log copied into the file, SQLite has nothing to write there.
-        busy, logged, copied = other.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
-        if busy or logged != copied or not _is_plain(connection):
+        logged, copied = copy_log(other)
+        if not 0 <= logged == copied or not _is_plain(connection):
             return False
         for start, length in _stale(file, first, page_size):
             os.pwrite(file, bytes(length), start)
@@ -77,9 +77,3 @@ def _stale(file: int, first: int, page_size: int) -> Iterator[tuple[int, int]]:
             start, end = header + 2 * cells, content or 65_536
             if start < end <= page_size and pages[page + start : page + end] != bytes(end - start):
                 yield first * page_size + page + start, end - start
-
-
-@cache
-def _descriptor(database: Database) -> int:
-    """It is never closed: closing any descriptor of a file drops all of this process's locks on it, SQLite's too."""
-    return os.open(database.engine.url.database or "", os.O_RDWR)
