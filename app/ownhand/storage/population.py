@@ -9,9 +9,10 @@ from sqlalchemy import Connection, bindparam, func, select
 from ownhand.storage.database import Record
 from ownhand.storage.tables import parts, profiles, users
 
-_ENROLLED = profiles.c.population_end.is_not(None)
-_SOME = select(profiles.c.user_id).distinct().where(profiles.c.collection_id == bindparam("collection"), _ENROLLED)
-_COUNT = select(func.count()).select_from(_SOME.limit(bindparam("most")).subquery())
+_USER, _END = profiles.c.user_id, profiles.c.population_end
+_ENROLLED = select(_USER).distinct().where(profiles.c.collection_id == bindparam("collection"), _END.is_not(None))
+_COUNT = select(func.count()).select_from(_ENROLLED.limit(bindparam("most")).subquery())
+_AFTER = _ENROLLED.where(_USER > bindparam("after")).order_by(_USER).limit(bindparam("most"))
 
 
 def count(connection: Connection, collection_id: int, most: int) -> int:
@@ -21,13 +22,9 @@ def count(connection: Connection, collection_id: int, most: int) -> int:
 
 def following(connection: Connection, collection_id: int, user_id: int, limit: int) -> list[int]:
     """List up to `limit` other enrolled users, in their order round the ring."""
-    found: list[int] = []
-    for stretch in (profiles.c.user_id > user_id, profiles.c.user_id < user_id):
-        query = (
-            select(profiles.c.user_id).distinct().where(profiles.c.collection_id == collection_id, _ENROLLED, stretch)
-        )
-        if len(found) < limit:
-            found += connection.scalars(query.order_by(profiles.c.user_id).limit(limit - len(found)))
+    found = enrolled_after(connection, collection_id, user_id, limit)
+    if len(found) < limit:
+        found += [one for one in enrolled_after(connection, collection_id, -1, limit - len(found)) if one < user_id]
     return found
 
 
@@ -44,13 +41,11 @@ def excerpts(connection: Connection, user_ids: list[int], profile: str) -> list[
 
 def trained_against(connection: Connection, collection_id: int, user_id: int) -> list[int]:
     """List the users with a template whose stretch of the ring covers this one."""
-    start, end = profiles.c.user_id, profiles.c.population_end
-    covers = ((start < user_id) & ((end >= user_id) | (end < start))) | ((end < start) & (end >= user_id))
-    query = select(start).distinct().where(profiles.c.collection_id == collection_id, _ENROLLED, covers)
-    return list(connection.scalars(query))
+    wraps = _END < _USER
+    covers = ((user_id > _USER) & ((user_id <= _END) | wraps)) | (wraps & (user_id <= _END))
+    return list(connection.scalars(_ENROLLED.where(covers), {"collection": collection_id}))
 
 
 def enrolled_after(connection: Connection, collection_id: int, after: int, limit: int) -> list[int]:
     """Page through the enrolled users by id."""
-    query = select(profiles.c.user_id).distinct().where(profiles.c.collection_id == collection_id, _ENROLLED)
-    return list(connection.scalars(query.where(profiles.c.user_id > after).order_by(profiles.c.user_id).limit(limit)))
+    return list(connection.scalars(_AFTER, {"collection": collection_id, "after": after, "most": limit}))
