@@ -16,7 +16,7 @@ from ownhand.matching.window import Extracted, Observations, Window, pack_observ
 from ownhand.network.learning import TrainingError
 from ownhand.service.definitions import Definition, definition_of
 from ownhand.service.errors import InvalidRequest
-from ownhand.service.workers import store_of
+from ownhand.service.workers import giving_way, store_of
 from ownhand.settings import Settings
 from ownhand.storage import collections, places, population, profiles, users
 from ownhand.storage.database import Record
@@ -83,7 +83,8 @@ def draft(
         Window.from_bytes(vault.open(places.of_part("window", profile), sealed_window)) if sealed_window else Window()
     )
 
-    intake = window.add(definition.inputs, samples)
+    with giving_way():
+        intake = window.add(definition.inputs, samples)
     made.added, made.skipped = intake.added, intake.skipped
     made.samples = max(map(len, window.observations.values()), default=0)
     made.samples_needed = 0 if made.had_template else window.samples_needed(definition.inputs)
@@ -116,7 +117,9 @@ def _train(store: Store, definition: Definition, made: Draft, window: Window) ->
         other_ids = population.following(connection, made.owner.collection_id, made.owner.id, limit)
         sealed = population.excerpts(connection, other_ids, made.profile)
     try:
-        template = train_template(definition.inputs, window.observations, _opened(store, sealed), definition.network)
+        with giving_way():
+            others = _opened(store, sealed)
+            template = train_template(definition.inputs, window.observations, others, definition.network)
     except TrainingError as error:
         raise InvalidRequest("network", str(error)) from None
     end = other_ids[-1] if other_ids else made.owner.id

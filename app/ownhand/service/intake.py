@@ -1,5 +1,7 @@
 """From a request's bytes to observations."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +12,7 @@ from ownhand.service.definitions import definition_of
 from ownhand.service.errors import NotInstalled
 from ownhand.service.names import Address
 from ownhand.service.validation import parse
-from ownhand.service.workers import Lane, WorkerLost
+from ownhand.service.workers import Lane, Parcel, WorkerLost, giving_way
 
 INLINE_BYTES = 32 * 1024  # a longer body would hold up the event loop for a millisecond or more
 
@@ -18,7 +20,7 @@ INLINE_BYTES = 32 * 1024  # a longer body would hold up the event loop for a mil
 @dataclass(slots=True)
 class Submission:
     address: Address
-    samples: list[dict[str, Any]]
+    samples: Sequence[dict[str, Any]]
     """Each value is an `Observation` or `Unusable`."""
     target_fmr: float | None
     reference: str | None
@@ -28,12 +30,16 @@ async def take_in(lane: Lane, purpose: Purpose, definition: str, address: Addres
     if len(body) <= INLINE_BYTES:
         submission = _read(purpose, definition, address, body)
     else:
-        submission = await lane.run(_read, purpose, definition, address, body)
-    for name, kind in definition_of(definition).inputs.items():
-        if kind.is_heavy:
-            for sample in submission.samples:
-                if name in sample:
-                    sample[name] = await _extract_apart(lane, definition, name, sample[name])
+        submission = await lane.run(_read_apart, purpose, definition, address, body)
+    if definition_of(definition).is_heavy:
+        await _extract_heavy(lane, definition, submission.samples)
+    return submission
+
+
+@giving_way()
+def _read_apart(purpose: Purpose, definition: str, address: Address, body: bytes) -> Submission:
+    submission = _read(purpose, definition, address, body)
+    submission.samples = Parcel(submission.samples)
     return submission
 
 
@@ -49,14 +55,25 @@ def _read(purpose: Purpose, definition: str, address: Address, body: bytes) -> S
     return Submission(address, samples, fields.get("target_fmr"), fields.get("reference"))
 
 
-async def _extract_apart(lane: Lane, definition: str, name: str, value: Any) -> Observation | Unusable:
-    """One job a value, so that a crash in native code costs that sample alone."""
+async def _extract_heavy(lane: Lane, definition: str, samples: Sequence[dict[str, Any]]) -> None:
+    """One job a value, so that a crash in native code costs that sample alone. As many run at once as fit."""
+    inputs = definition_of(definition).inputs
+    pending = [(sample, name) for sample in samples for name in sample if inputs[name].is_heavy]
+
+    async def extract_some() -> None:
+        while pending:
+            sample, name = pending.pop()
+            try:
+                sample[name] = await lane.run(_extract, definition, name, sample[name])
+            except WorkerLost:
+                sample[name] = Unusable("poor_quality", "The capture couldn't be read.")
+
     try:
-        return await lane.run(_extract, definition, name, value)
-    except WorkerLost:
-        return Unusable("poor_quality", "The capture couldn't be read.")
+        await asyncio.gather(*(extract_some() for _ in pending[: lane.width]))
     except MissingExtra as error:
         raise NotInstalled(str(error)) from None
+    finally:
+        pending.clear()  # after a failure, the others stop too
 
 
 def _extract(definition: str, name: str, value: Any) -> Observation | Unusable:

@@ -1,9 +1,12 @@
 """Worker processes, for work that would hold up the event loop or could crash it."""
 
 import os
+import pickle
 import signal
-from collections.abc import Callable
-from functools import cache
+from collections import UserList
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
 from importlib import import_module
 from typing import TypeVar, TypeVarTuple
 
@@ -20,6 +23,7 @@ Ts = TypeVarTuple("Ts")
 
 MOST_WAITING = 64  # jobs in one lane; more are shed
 _NICENESS = 10  # a verify gets the processor before any training does
+_YIELD_SECONDS = 0.0005  # how long a verify can wait for a worker's core; shorter slows training
 
 
 class WorkerLost(Unavailable):
@@ -30,6 +34,7 @@ class Lane:
     """A bounded queue for one sort of work, so that no sort waits behind another."""
 
     def __init__(self, width: int, seconds: float) -> None:
+        self.width = width
         self._slots = anyio.Semaphore(width)
         self._processes = anyio.CapacityLimiter(width)
         self._seconds = seconds
@@ -43,6 +48,34 @@ class Lane:
                     return await to_process.run_sync(_call, function, args, cancellable=True, limiter=self._processes)
             except (TimeoutError, anyio.BrokenWorkerProcess):
                 raise WorkerLost("A worker process stopped before it finished.") from None
+
+
+class Parcel(UserList[T]):
+    """A list that the serving process can hand from one worker to the next without the time of unpacking it."""
+
+    @cached_property
+    def data(self) -> list[T]:  # type: ignore[override]
+        return pickle.loads(self._packed)  # type: ignore[no-any-return]
+
+    def __getstate__(self) -> bytes:
+        return pickle.dumps(self.data) if "data" in vars(self) else self._packed
+
+    def __setstate__(self, packed: bytes) -> None:
+        self._packed = packed
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Keep offering the core to other processes. For a worker's computing only: the timer cuts sleeps short.
+
+    However nice a process is, Linux lets it keep the core until the scheduler's next tick, often 4 ms away.
+    """
+    signal.signal(signal.SIGALRM, lambda _number, _frame: os.sched_yield())
+    signal.setitimer(signal.ITIMER_REAL, _YIELD_SECONDS, _YIELD_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def warm_up(settings: Settings) -> None:

@@ -33,7 +33,7 @@ def catch_up(database: Database) -> None:
             os.fsync(descriptor_of(database))  # SQLite would leave it all to the pass that reaches the log's end
             if copied - before < _FEW_PAGES:
                 break
-        with database.turn.taken(WAIT_SECONDS):
+        with database.turn.in_line(WAIT_SECONDS):
             copy_log(connection)
 
 
@@ -42,7 +42,7 @@ def empty_log(database: Database) -> bool:
     if not database.is_sqlite:
         return True
     catch_up(database)
-    with exclusively(database), database.turn.taken(WAIT_SECONDS), database.connect() as connection:
+    with exclusively(database), database.turn.in_line(WAIT_SECONDS), database.connect() as connection:
         connection.exec_driver_sql("PRAGMA busy_timeout = 200")  # writers wait meanwhile
         try:
             return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]

@@ -10,6 +10,8 @@ from ownhand.storage.tables import collections, new_id
 
 _FIND = select(collections).where(collections.c.name == bindparam("name"))
 _LOCK = _FIND.with_for_update(key_share=True)
+_BY_ID = select(collections).where(collections.c.id == bindparam("this"))
+_LOCK_BY_ID = _BY_ID.with_for_update(key_share=True)
 _CHANGE = update(collections).where(collections.c.id == bindparam("this"))
 
 
@@ -18,13 +20,11 @@ def find(connection: Connection, name: str, *, lock: bool = False) -> Record | N
 
 
 def by_id(connection: Connection, collection_id: int) -> Record | None:
-    return connection.execute(select(collections).where(collections.c.id == collection_id)).first()
+    return connection.execute(_BY_ID, {"this": collection_id}).first()
 
 
 def lock(connection: Connection, collection_id: int) -> None:
-    connection.execute(
-        select(collections.c.id).where(collections.c.id == collection_id).with_for_update(key_share=True)
-    )
+    connection.execute(_LOCK_BY_ID, {"this": collection_id})
 
 
 def page(connection: Connection, after: str | None, limit: int | None, among: Collection[str] | None) -> list[Record]:

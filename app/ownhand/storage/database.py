@@ -60,7 +60,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction that is on disk when the block ends, or undone if it raises."""
         with (
-            self.turn.taken(WAIT_SECONDS) if self.is_sqlite else nullcontext(),
+            self.turn.in_line(WAIT_SECONDS) if self.is_sqlite else nullcontext(),
             self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN") as connection,
         ):
             yield connection

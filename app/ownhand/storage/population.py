@@ -9,10 +9,10 @@ from sqlalchemy import Connection, bindparam, func, select
 from ownhand.storage.database import Record
 from ownhand.storage.tables import parts, profiles, users
 
-_USER, _END = profiles.c.user_id, profiles.c.population_end
-_ENROLLED = select(_USER).distinct().where(profiles.c.collection_id == bindparam("collection"), _END.is_not(None))
+_user, _end = profiles.c.user_id, profiles.c.population_end
+_ENROLLED = select(_user).distinct().where(profiles.c.collection_id == bindparam("collection"), _end.is_not(None))
 _COUNT = select(func.count()).select_from(_ENROLLED.limit(bindparam("most")).subquery())
-_AFTER = _ENROLLED.where(_USER > bindparam("after")).order_by(_USER).limit(bindparam("most"))
+_AFTER = _ENROLLED.where(_user > bindparam("after")).order_by(_user).limit(bindparam("most"))
 
 
 def count(connection: Connection, collection_id: int, most: int) -> int:
@@ -41,8 +41,8 @@ def excerpts(connection: Connection, user_ids: list[int], profile: str) -> list[
 
 def trained_against(connection: Connection, collection_id: int, user_id: int) -> list[int]:
     """List the users with a template whose stretch of the ring covers this one."""
-    wraps = _END < _USER
-    covers = ((user_id > _USER) & ((user_id <= _END) | wraps)) | (wraps & (user_id <= _END))
+    wraps = _end < _user
+    covers = ((_user < user_id) & ((_end >= user_id) | wraps)) | (wraps & (_end >= user_id))
     return list(connection.scalars(_ENROLLED.where(covers), {"collection": collection_id}))
 
 

@@ -14,6 +14,7 @@ _IN_THE_QUEUE = ("priority", "due_at", "ticket")
 
 THIS = (profiles.c.user_id == bindparam("user")) & (profiles.c.name == bindparam("profile"))
 _DELETE_PART = delete(parts).where(*(column == bindparam(column.name) for column in parts.primary_key))
+_ADD, _ADD_PART = insert(profiles), insert(parts)
 _FIND = select(profiles).where(THIS)
 _CHANGE = update(profiles).where(THIS)
 
@@ -30,7 +31,7 @@ def of_users(connection: Connection, user_ids: Sequence[int]) -> list[Record]:
 
 def add(connection: Connection, collection_id: int, user_id: int, name: str) -> None:
     blank = {"revision": new_id(), "samples": 0, "samples_needed": 0, "template_version": 0}
-    connection.execute(insert(profiles), {"collection_id": collection_id, "user_id": user_id, "name": name, **blank})
+    connection.execute(_ADD, {"collection_id": collection_id, "user_id": user_id, "name": name, **blank})
 
 
 def change(connection: Connection, user_id: int, name: str, **columns: Any) -> None:
@@ -46,7 +47,7 @@ def read_part(connection: Connection, user_id: int, name: str, part: Part) -> by
 def write_parts(connection: Connection, user_id: int, name: str, sealed: Mapping[Part, bytes]) -> None:
     rows = [{"user_id": user_id, "profile": name, "part": part, "sealed": value} for part, value in sealed.items()]
     connection.execute(_DELETE_PART, rows)
-    connection.execute(insert(parts), rows)
+    connection.execute(_ADD_PART, rows)
 
 
 def forget(connection: Connection, user_id: int, name: str) -> None:

@@ -13,6 +13,13 @@ _LAST_CHARACTER = "\U0010ffff"
 _STATE = [column for column in users.c if column.name != "sealed"]
 _FIND = select(*_STATE).where(users.c.collection_id == bindparam("collection"), users.c.name == bindparam("name"))
 _LOCK = _FIND.with_for_update(key_share=True)
+_BY_ID = select(*_STATE).where(users.c.id == bindparam("this"))
+_ADD = insert(users)
+_COUNT_IN = (
+    update(collections)
+    .where(collections.c.id == bindparam("this"))
+    .values(users=collections.c.users + bindparam("more"))
+)
 _CHANGE = update(users).where(users.c.id == bindparam("this"))
 
 
@@ -21,7 +28,7 @@ def find(connection: Connection, collection_id: int, name: str, *, lock: bool = 
 
 
 def by_id(connection: Connection, user_id: int) -> Record | None:
-    return connection.execute(select(*_STATE).where(users.c.id == user_id)).first()
+    return connection.execute(_BY_ID, {"this": user_id}).first()
 
 
 def owner_of(user: Record) -> Owner:
@@ -56,8 +63,8 @@ def count(connection: Connection) -> int:
 
 
 def add(connection: Connection, owner: Owner, now: float) -> None:
-    connection.execute(insert(users), {**owner._asdict(), "created_at": now, "seen_at": now, "rejects": 0})
-    _count_in(connection, owner.collection_id, 1)
+    connection.execute(_ADD, {**owner._asdict(), "created_at": now, "seen_at": now, "rejects": 0})
+    connection.execute(_COUNT_IN, {"this": owner.collection_id, "more": 1})
 
 
 def change(connection: Connection, user_id: int, **columns: Any) -> None:
@@ -71,9 +78,4 @@ def remove(connection: Connection, collection_id: int, user_ids: Sequence[int]) 
     theirs = select(attempts.c.id).where(attempts.c.user_id.in_(user_ids))
     connection.execute(delete(attempt_samples).where(attempt_samples.c.attempt_id.in_(theirs)))
     removed = connection.execute(delete(users).where(users.c.id.in_(user_ids))).rowcount
-    _count_in(connection, collection_id, -removed)
-
-
-def _count_in(connection: Connection, collection_id: int, more: int) -> None:
-    this = collections.c.id == collection_id
-    connection.execute(update(collections).where(this).values(users=collections.c.users + more))
+    connection.execute(_COUNT_IN, {"this": collection_id, "more": -removed})

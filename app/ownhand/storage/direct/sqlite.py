@@ -11,9 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from ownhand.storage.database import WAIT_SECONDS, Database, in_time, unavailable
 from ownhand.storage.direct.base import Rows, Statement, T, Transaction, Values
-from ownhand.storage.errors import Unavailable
 
-POLL_SECONDS = 0.001  # for the write lock
+POLL_SECONDS = 0.001  # for the write lock, while another process has it
 
 
 class DirectSQLite:
@@ -34,13 +33,12 @@ class DirectSQLite:
             raise unavailable(error) from None
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]], *, alone: bool) -> T:
+        deadline = self._loop.time() + WAIT_SECONDS
+        if not self._turn.take_if_free():
+            await asyncio.to_thread(self._turn.take_next, WAIT_SECONDS)
         try:
-            deadline = self._loop.time() + WAIT_SECONDS
-            while not self._begin():
-                if self._loop.time() > deadline:
-                    raise Unavailable("The database is busy.")
-                await asyncio.sleep(POLL_SECONDS)
             try:
+                await self._begin(deadline)
                 result = await work(self)
             except BaseException:
                 self._end()
@@ -64,19 +62,15 @@ class DirectSQLite:
         for cursor in (self._writer, self._reader):
             cursor.connection.close()
 
-    def _begin(self) -> bool:
-        """Give False if another writer has SQLite's one lock just now."""
-        if not self._turn.try_first():
-            return False
-        self._writing = True
-        try:
-            self._writer.execute("BEGIN IMMEDIATE")
-        except sqlite3.Error as error:
-            self._end()
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
-                return False
-            raise
-        return True
+    async def _begin(self, deadline: float) -> None:
+        while not self._writing:
+            try:
+                self._writer.execute("BEGIN IMMEDIATE")
+                self._writing = True
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or self._loop.time() > deadline:
+                    raise
+                await asyncio.sleep(POLL_SECONDS)
 
     def _commit(self) -> None:
         try:
