@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.common import median_ms, populate, posting, print_table, read_people, read_typists, target_of
-from benchmarks.speed.filling import multiply
-from benchmarks.speed.load import verify_load
+from benchmarks.speed.common import median_ms, populate, posting, print_table, read_people, read_typists
+from benchmarks.speed.filling import fill
+from benchmarks.speed.load import CONNECTIONS, verify_load
 from ownhand.client import Client
 from tests.support.postgres import Postgres
 from tests.support.server import ADMIN_KEY, Server, Site, ok
@@ -81,12 +81,10 @@ def seconds_of(site: Site, *arguments: object, **settings: str) -> float:
 def operations(new_site: Callable[[], Site], inputs: dict, people: list, size: int) -> dict[str, float]:
     typists = [samples[180:200] for samples in people]
     with closing(new_site()) as site, closing(new_site()) as spare:
-        server = site.serve()
-        login = populate(server, "login", inputs, typists)
-        multiply(site, login.name, len(typists), size)
+        login, target = fill(site, inputs, typists, size)
+        (server,) = site.servers
         os.sync()
-        target = target_of(server, login, typists)
-        found = {"Verifies a second, one worker": verify_load(target, 32, SECONDS).per_second}
+        found = {"Verifies a second, one worker": verify_load(target, CONNECTIONS, SECONDS).per_second}
         found["Median verify, one connection, ms"] = verify_load(target, 1, SECONDS).median_ms
         with Client(server.url, ADMIN_KEY) as client:
             calls = (partial(client.verify, "login", "u0", one) for one in people[0][200:220])
@@ -113,7 +111,9 @@ def operations(new_site: Callable[[], Site], inputs: dict, people: list, size: i
         server.stop()
         pair = site.serve("--workers", "2")
         time.sleep(3)  # for the second worker
-        found["Verifies a second, two workers"] = verify_load(target._replace(url=pair.url), 32, SECONDS).per_second
+        found["Verifies a second, two workers"] = verify_load(
+            target._replace(url=pair.url), CONNECTIONS, SECONDS
+        ).per_second
         pair.stop()
         found["Start-up, s"] = median_ms([site.serve]) / 1000
         login = login.through(site.servers[-1].http)

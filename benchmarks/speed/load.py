@@ -4,12 +4,15 @@ import json
 import random
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 _HERE = Path(__file__).parent
+ROUNDS = 5  # the contenders take turns, and each figure is the median of its rounds
+CONNECTIONS = 32
 NOISE = 0.7  # of a typist's own spread: a typical login, so that nearly all are accepted and nobody is locked out
 
 
@@ -27,6 +30,15 @@ class Target(NamedTuple):
     key: str
     users: int
     typists: list[list[dict]]
+
+
+def in_turns(*measures: Callable[[], Run]) -> list[Run]:
+    rounds = np.array([[measure() for measure in measures] for _ in range(ROUNDS)])
+    return [Run(*figures) for figures in np.median(rounds, axis=0).tolist()]
+
+
+def loads(seconds: int, connections: int, *targets: Target) -> list[Callable[[], Run]]:
+    return [lambda target=target: verify_load(target, connections, seconds) for target in targets]
 
 
 def verify_load(target: Target, connections: int, seconds: int) -> Run:
