@@ -39,6 +39,10 @@ _POSTGRESQL_CONNECTION = {
 POSTGRESQL_SESSION = (
     f"SET lock_timeout = '{WAIT_SECONDS}s'",
     "SET default_transaction_isolation = 'read committed'",  # a writer must see what it waited for
+    # Every query is written for an index. The planner would scan a table that has outgrown its statistics.
+    "SET enable_seqscan = off",
+    "SET enable_bitmapscan = off",
+    "SET jit = off",  # which the penalty for an unavoidable scan would set off
     "SET idle_in_transaction_session_timeout = '60s'",  # frees the locks of a replica that froze
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
 )
