@@ -6,20 +6,27 @@ rewrite the whole file. This zeroes just those unused bytes, a few pages at a ti
 """
 
 import os
-import struct
-from collections.abc import Iterator
 
+import numpy as np
 from sqlalchemy import Connection
+from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
 from ownhand.storage.checkpoints import copy_log, descriptor_of, empty_log, exclusively
-from ownhand.storage.database import Database
+from ownhand.storage.database import WAIT_SECONDS, Database
 
 PAGES_AT_ONCE = 1024  # writers wait while this many are cleared
-TRIES = 20  # to find a moment with no reader on an older state
 # From the file format: a B-tree page starts with its type, which gives the length of its header.
-_HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
+_HEADER_BYTES = np.zeros(256, np.int64)
+_HEADER_BYTES[[2, 5, 10, 13]] = 12, 12, 8, 8
 # Without `auto_vacuum`, other pages start with a page number, whose first byte is below 2 up to this many (137 GB).
 _MOST_PAGES = 2**25
+# Tries for a moment with no reader on an older state, since giving up means searching the whole file again.
+_patiently = Retrying(
+    retry=retry_if_not_result(bool),
+    wait=wait_fixed(0.01),
+    stop=stop_after_delay(WAIT_SECONDS),
+    retry_error_callback=lambda _state: False,
+)
 
 
 def size_of(database: Database) -> int:
@@ -39,10 +46,10 @@ def wipe(database: Database) -> bool:
             return True  # the rest is left to VACUUM
     file = descriptor_of(database)
     for first in range(1, size_of(database) // page_size, PAGES_AT_ONCE):  # page 0 holds the schema only
-        if any(_stale(file, first, page_size)) and not any(_clear(database, first, page_size) for _ in range(TRIES)):
+        if _stale(file, first, page_size) and not _patiently(_clear, database, first, page_size):
             return False
     os.fsync(file)
-    return empty_log(database)
+    return _patiently(empty_log, database)
 
 
 def _clear(database: Database, first: int, page_size: int) -> bool:
@@ -68,12 +75,17 @@ def _is_plain(connection: Connection) -> bool:
     return not auto_vacuum and pages < _MOST_PAGES
 
 
-def _stale(file: int, first: int, page_size: int) -> Iterator[tuple[int, int]]:
-    """Give the offset and length of each unused middle that isn't all zeros."""
-    pages = os.pread(file, PAGES_AT_ONCE * page_size, first * page_size)
-    for page in range(0, len(pages) - page_size + 1, page_size):
-        if header := _HEADER_BYTES.get(pages[page]):
-            cells, content = struct.unpack_from(">HH", pages, page + 3)
-            start, end = header + 2 * cells, content or 65_536
-            if start < end <= page_size and pages[page + start : page + end] != bytes(end - start):
-                yield first * page_size + page + start, end - start
+def _stale(file: int, first: int, page_size: int) -> list[tuple[int, int]]:
+    """Give the offset and length of each unused middle that isn't all zeros.
+
+    A loop over the pages would keep the interpreter's lock from the verifies.
+    """
+    content = np.frombuffer(os.pread(file, PAGES_AT_ONCE * page_size, first * page_size), np.uint8)
+    pages = np.arange(len(content) // page_size) * page_size
+    heads = content[pages[:, None] + np.arange(7)].astype(np.int64)
+    header, cells = _HEADER_BYTES[heads[:, 0]], heads[:, 3] << 8 | heads[:, 4]
+    starts, ends = header + 2 * cells, ((heads[:, 5] << 8 | heads[:, 6]) - 1) % 65_536 + 1  # 0 stands for 65,536
+    middles = (np.column_stack([starts, ends]) + pages[:, None])[(header > 0) & (starts < ends) & (ends <= page_size)]
+    edges = middles.ravel()
+    used = np.maximum.reduceat(content, edges[edges < len(content)])[::2] > 0
+    return [(first * page_size + start, end - start) for start, end in middles[used].tolist()]
