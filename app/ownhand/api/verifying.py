@@ -1,9 +1,9 @@
 """Routes that judge samples."""
 
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import parse_qsl
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Header, Response
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 from typing_extensions import TypedDict
@@ -53,9 +53,8 @@ async def answer(call: Exchange, collection: str, user: str, query: bytes, *, au
     return Response(to_json(verdict), media_type="application/json")
 
 
-async def _judge(
+async def _declared(
     call: Annotated[Exchange, needs("verify")],
-    request: Request,
     address: Addressed,
     idempotency_key: Annotated[
         str,
@@ -65,10 +64,8 @@ async def _judge(
             description="For five minutes, the same key and body get the first reply and count nothing.",
         ),
     ] = "",
-) -> Any:
-    """Declares the parameters of both calls for the OpenAPI document."""
-    auto = request.scope["route"].name == "auto"
-    return await answer(call, address.collection, address.user, request.scope["query_string"], auto=auto)
+) -> None:
+    """Declares both calls for the OpenAPI document. api/front.py takes their requests to `answer`."""
 
 
 router.post(
@@ -77,14 +74,14 @@ router.post(
     description="Judge one sample. Every judgement is a 200: read `decision`. Scope: `verify`.",
     response_model=Verdict,
     **described(*_ERRORS, "not_enrolled", "idempotency_conflict", body="VerifyBody", examples=examples.VERIFICATION),
-)(_judge)
+)(_declared)
 router.post(
     USER + "/auto",
     name="auto",
     description="As `verify`, but `enrolling` while there is no template. Only `confirm` learns. Scope: `verify`.",
     response_model=Verdict,
     **described(*_ERRORS, "idempotency_conflict", body="VerifyBody", examples=examples.LOGIN),
-)(_judge)
+)(_declared)
 
 
 @router.post(USER + "/score", **described(*_ERRORS, "not_enrolled", body="ScoreBody", examples=examples.SCORING))
