@@ -107,6 +107,20 @@ def test_a_useless_input_does_not_shut_the_owner_out(size):
     assert collection.accepted(collection.templates(), "strong", "noise") > 0.95
 
 
+@pytest.mark.parametrize("strays", [1, 4])
+def test_latest_passwords_of_another_length_do_not_stop_training(strays):
+    """A window takes them in while `min_samples` is above the number that it holds."""
+    rng = np.random.default_rng(0)
+    inputs, types, shows = {"typing": KeystrokeInput(), "x": VectorInput(size=24)}, typist(rng, 8), measured(rng)
+    own = {"typing": types(8) + typist(rng, 9)(strays), "x": shows(8)}
+    template = training.train_template(inputs, own, [], choose_network(inputs))
+    owner, stranger = (
+        template.score([{"typing": typing, "x": x} for typing, x in zip(typings(20), vectors(20), strict=True)])
+        for typings, vectors in ((types, shows), (typist(rng, 8), measured(rng)))
+    )
+    assert owner.min() > stranger.max()
+
+
 @pytest.mark.parametrize("network", [{}, {"hidden": []}, {"rule": "perceptron"}])
 def test_guarding_only_lowers_scores_and_keeps_their_order(monkeypatch, network):
     collection = Collection(20, strong=STRONG, typing=PHRASE)

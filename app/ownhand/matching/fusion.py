@@ -41,8 +41,10 @@ def tempered(
     if not held or spec.is_heavy:
         return examples
     encoder, trial = spec.fit(own[:-held], others, rng)
+    if not (tests := [observation for observation in own[-held:] if not encoder.objection(observation)]):
+        return examples
     real, imagined, other = (
-        rows.mean(axis=0) @ trial.shortcut for rows in (encoder.encode(own[-held:]), trial.positives, trial.negatives)
+        rows.mean(axis=0) @ trial.shortcut for rows in (encoder.encode(tests), trial.positives, trial.negatives)
     )
     if imagined <= other or (kept := max(float((real - other) / (imagined - other)) / _BORNE_OUT, 0)) >= 1:
         return examples
