@@ -71,6 +71,11 @@ def test_the_report_needs_nothing_else_and_shows_ids_as_text(run, tmp_path, page
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
 
 
+def test_the_reports_name_is_told_as_it_is(run, tmp_path):
+    name = "[red]:smile:.html"
+    assert run(write(tmp_path / "data.csv", vector_rows()), "--report", name).stderr == f"Wrote the report to {name}\n"
+
+
 def test_a_terminal_gets_a_progress_bar(run, tmp_path, monkeypatch):
     data = write(tmp_path / "data.csv", vector_rows())
     assert run(data, "--no-report").stderr == ""

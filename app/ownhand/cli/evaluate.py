@@ -34,8 +34,8 @@ def evaluate(
     from functools import partial
 
     from rich.console import Console
-    from rich.progress import Progress
 
+    from ownhand.cli.progress import progress_bars, waiting
     from ownhand.evaluation import study
     from ownhand.evaluation.dataset import printable
     from ownhand.evaluation.readers import read_dataset
@@ -48,11 +48,9 @@ def evaluate(
     if report:
         from ownhand.evaluation.report import render_report  # now, so that a missing extra is told before the wait
 
-    errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bars:
-        loading = bars.add_task("Reading", total=None)
-        dataset = read_dataset(file, reading)
-        bars.remove_task(loading)
+    with progress_bars() as bars:
+        with waiting(bars, "Reading"):
+            dataset = read_dataset(file, reading)
         plan = study.Plan(enrol, target_fmr, seed, curve=report is not None, compare=compare)
         findings = study.evaluate(
             dataset, name, plan, lambda task, steps: partial(bars.advance, bars.add_task(task, total=steps))
@@ -60,7 +58,7 @@ def evaluate(
 
     if report:
         report.write_text(render_report(findings), "utf-8", errors="replace")
-        errors.print(printable(f"Wrote the report to {report}"), markup=False, highlight=False, soft_wrap=True)
+        bars.console.print(printable(f"Wrote the report to {report}"), soft_wrap=True)
     if as_json:
         print(json.dumps(findings.to_json() | {"report": report and str(report)}, indent=2, allow_nan=False))
     else:

@@ -35,29 +35,23 @@ def import_file(
     """Enrol everyone in a table or folder into a running service. Running it again changes nothing."""
     import json
 
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import MofNCompleteColumn
 
     from ownhand.cli.importer.retraining import retrain_if_worthwhile
     from ownhand.cli.importer.sending import Sender
     from ownhand.cli.importer.summary import Summary
     from ownhand.cli.importer.target import find_target
+    from ownhand.cli.progress import progress_bars, waiting
     from ownhand.client import Client
     from ownhand.evaluation.dataset import printable
     from ownhand.evaluation.readers import read_dataset
 
-    errors = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with (
-        Client(url, key, retries=RETRIES) as client,
-        Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars,
-    ):
+    with Client(url, key, retries=RETRIES) as client, progress_bars(MofNCompleteColumn()) as bars:
         target = find_target(client, collection, profile)  # first, so that a wrong URL or key is told before the wait
-        loading = bars.add_task("Reading", total=None)
-        dataset = read_dataset(file, reading)
-        bars.remove_task(loading)
+        with waiting(bars, "Reading"):
+            dataset = read_dataset(file, reading)
         for note in dataset.notes:
-            errors.print(printable(note), style="dim", markup=False, emoji=False, highlight=False, soft_wrap=True)
+            bars.console.print(printable(note), style="dim", soft_wrap=True)
         names = target.prepare(dataset.inputs, input_name)
         outcomes = Sender(target, names).send_all(dataset.people, jobs, bars)
         retrained = retrain_if_worthwhile(target, outcomes, bars) if retrain else 0

@@ -1,7 +1,5 @@
 """`ownhand migrate`, `rotate`, `backup`, `restore` and `erasures`. All but the first work while the service runs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -23,12 +21,13 @@ def migrate() -> None:
 
 def rotate() -> None:
     """Encrypt everything again under a new master key. If it is interrupted, run it again."""
+    from ownhand.cli.progress import one_bar
     from ownhand.service import rotating
     from ownhand.service.startup import open_store
     from ownhand.settings import load_settings
 
     store = open_store(load_settings())
-    with _progress("Rotating") as progress:
+    with one_bar("Rotating") as progress:
         resealed, damaged, resumed = rotating.rotate(store, progress)
     if resumed:
         print("Finished a rotation that was interrupted, with the key that it began with.")
@@ -40,12 +39,13 @@ def rotate() -> None:
 
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False, help="Where to write it.")]) -> None:
     """Write an encrypted backup of everything but the master keys."""
+    from ownhand.cli.progress import one_bar
     from ownhand.service import backups
     from ownhand.service.startup import open_store
     from ownhand.settings import load_settings
 
     store = open_store(load_settings())
-    with _progress("Backing up") as progress:
+    with one_bar("Backing up") as progress:
         users = backups.back_up(store, file, progress)
     print(f"Backed up {users:,} users to {file}. Restoring needs {store.key_file or 'OWNHAND_MASTER_KEYS'} too.")
 
@@ -59,12 +59,13 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Drop the collections that this database has.")] = False,
 ) -> None:
     """Load a backup. Users whom this database has erased don't come back."""
+    from ownhand.cli.progress import one_bar
     from ownhand.service import backups, withdrawals
     from ownhand.settings import load_settings
     from ownhand.storage.store import Store
 
     carried = withdrawals.parse(erasures or [])
-    with _progress("Restoring") as progress:
+    with one_bar("Restoring") as progress:
         made_at, users, erased = backups.restore(Store(load_settings()), file, carried, progress, replace=replace)
     print(f"Restored {users:,} users as of {datetime.fromtimestamp(made_at, UTC):%Y-%m-%d %H:%M:%S} UTC.")
     print("The database needs the backup's master key until the next `ownhand rotate`.")
@@ -82,14 +83,3 @@ def list_erasures() -> None:
 
     for line in withdrawals.listed(open_store(load_settings())):
         print(line)
-
-
-@contextmanager
-def _progress(title: str) -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
