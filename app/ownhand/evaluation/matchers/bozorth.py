@@ -14,12 +14,10 @@ from PIL import Image
 from ownhand.evaluation.bench import Account, Matcher, Scorer
 from ownhand.evaluation.dataset import Entry, Value
 from ownhand.evaluation.metrics import UNSCORED, Scores
+from ownhand.inputs.fingerprint.extractor import new_mindtct
 from ownhand.inputs.fingerprint.images import read_image
 from ownhand.inputs.fingerprint.minutiae import Minutiae
 from ownhand.inputs.fingerprint.records import read_record
-
-SMALLEST_SIDE = 64
-"""Pixels. The extractor's native code isn't safe on an image smaller than a few of its blocks."""
 
 
 class Bozorth3(Matcher):
@@ -29,11 +27,7 @@ class Bozorth3(Matcher):
 
     def __init__(self, name: str) -> None:
         self._input = name
-        self._nbis = nbis.new_nbis_extractor(
-            nbis.NbisExtractorSettings(
-                min_quality=0.0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None
-            )
-        )
+        self._nbis = new_mindtct()
         self._minutiae = cache(self._read)
         self._compare = cache(lambda probe, reference: probe.compare(reference))
 
@@ -58,8 +52,6 @@ class Bozorth3(Matcher):
             if "record" in value:
                 return self._nbis.load_iso_19794_2_2005(_binding_record(b64decode(value["record"])))
             grey = read_image(b64decode(value["image"]), value.get("dpi"))
-            if min(grey.shape) < SMALLEST_SIDE:
-                return None
             file = io.BytesIO()
             Image.fromarray((255 * grey).round().astype(np.uint8)).save(file, "PNG", compress_level=0)
             return self._nbis.extract_minutiae(file.getvalue())

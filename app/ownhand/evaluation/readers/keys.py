@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import cycle, islice
 
-LONGEST_NAME = 32
-"""The longest `key` that the service takes."""
+from ownhand.inputs.keys.events import LONGEST_NAME
 
 _DIGITS = "zero one two three four five six seven eight nine"
 _NAMES = (

@@ -41,10 +41,12 @@ def _detect(ridges: Ridges) -> Floats:
     return np.array([(m.x(), m.y(), np.radians(m.angle())) for m in found], np.float32).reshape(-1, 3).T
 
 
-@cache
-def _mindtct() -> Any:
-    """Make the extractor once: that takes ten times as long as using it."""
+def new_mindtct() -> Any:
+    """Make NIST's extractor, with none of the binding's own checks of quality."""
     settings = nbis.NbisExtractorSettings(
         min_quality=0.0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None
     )
     return nbis.new_nbis_extractor(settings)
+
+
+_mindtct = cache(new_mindtct)  # making it takes ten times as long as using it

@@ -21,6 +21,7 @@ _CREDIBLE_DPI = range(350, 4001)
 _WSQ_DPI = re.compile(rb"\nPPI (\d{1,5})\n")
 """In the comment that NIST's encoder puts before the picture."""
 _SHORTEST_SIDE = 64
+"""Pixels. The extractor's native code isn't safe on an image smaller than a few of its blocks."""
 _MARGIN = 16
 _BLANK = 0.1
 """A row or column is margin if its grey levels span less than this share of the image's."""

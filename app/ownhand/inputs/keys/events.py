@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 MAX_EVENTS = 2000
+LONGEST_NAME = 32
 LONGEST_HOLD_MS = 2000
 """A key down for longer was leant on, or its release was paired with the wrong press."""
 LONGEST_GAP_MS = 30_000
@@ -25,7 +26,7 @@ class KeyEvent(TypedDict):
     """One press of a key. Times are milliseconds from any origin."""
 
     key: NotRequired[
-        Annotated[str | None, Field(max_length=32, description="`KeyboardEvent.key`. Omit it for a secret.")]
+        Annotated[str | None, Field(max_length=LONGEST_NAME, description="`KeyboardEvent.key`. Omit it for a secret.")]
     ]
     down: Time
     up: NotRequired[Time | None]
