@@ -106,7 +106,7 @@ class Input(BaseModel, ABC):
 
     @abstractmethod
     def extract(self, value: Any) -> Observation | Unusable:
-        """Turn a value of `value_type` into an observation. It never raises."""
+        """Turn a value of `value_type` into an observation. A fault of the value is returned, never raised."""
 
     def misfits(self, observations: Sequence[Observation]) -> dict[int, Unusable]:
         """Find, by position, those of a user's observations that clearly don't belong with the rest."""

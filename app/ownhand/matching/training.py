@@ -14,8 +14,6 @@ from ownhand.matching.template import Template
 from ownhand.network.learning import Schedule, TrainingError, learn
 from ownhand.network.model import Network
 
-__all__ = ["TrainingError", "population_limit", "train_template"]
-
 # The widest gap, in log-odds, that the plain matcher may start with between the user and others.
 _WIDEST_GAP = 20.0
 # Keeps weights within float16 where everybody's samples are all but the same.

@@ -12,8 +12,9 @@ from ownhand.evaluation.metrics import UNSCORED, Scores
 from ownhand.inputs.base import Unusable
 from ownhand.matching.settings import NetworkChoice, choose_network
 from ownhand.matching.template import Template
-from ownhand.matching.training import TrainingError, train_template
+from ownhand.matching.training import train_template
 from ownhand.matching.window import whole
+from ownhand.network.learning import TrainingError
 
 
 class NetworkMatcher(Matcher):

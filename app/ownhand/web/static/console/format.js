@@ -7,7 +7,7 @@ export const timeZone = moments.resolvedOptions().timeZone;
 export const moment = (at) => moments.format(new Date(at));
 export const minute = (at) => minutes.format(new Date(at));
 export const number = (value) => value.toLocaleString();
-export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 /** Rounds down, so that 1.999 doesn't seem to meet a threshold of 2. */
 export const score = (value) =>
