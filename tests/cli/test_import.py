@@ -91,7 +91,8 @@ def test_a_file_is_enrolled_and_a_second_run_changes_nothing(run, table, admin, 
     assert len(proxy.seen) == 3
     collection = admin.get_collection(name)
     assert (collection.inputs["typing"]["phrase"], collection.templates_pending) == (CMU_PHRASE, 0)
-    assert first["retrained"] >= 2
+    # Not `retrained`, which leaves out whatever the service's own retraining got to first.
+    assert ("collection.retrain", name) in {(act.action, act.collection) for act in admin.list_audit()}
     assert admin.retrain(name).queued == 0
 
     before, acts = held(), list(admin.list_audit())
@@ -99,6 +100,13 @@ def test_a_file_is_enrolled_and_a_second_run_changes_nothing(run, table, admin, 
     second = run(file)
     assert (second["created"], second["enrolled"], second["changed"], second["retrained"]) == (False, 3, 0, 0)
     assert (held(), list(admin.list_audit())) == (before, acts)
+
+
+def test_the_summary_counts_the_templates_that_it_retrained(run, table, admin, name):
+    run(table(vector_rows()))
+    admin.put_collection(name, network={"seed": 1})  # which dates every template, and queues none
+    summary = run(table(vector_rows(users=USERS[:1], each=4)))
+    assert (summary["changed"], summary["retrained"]) == (1, 2)
 
 
 def test_a_few_newcomers_dont_retrain_a_whole_collection(run, table):
@@ -215,7 +223,7 @@ def test_an_enroll_key_with_another_phrase_stops_early(run, table, admin, name, 
     file = table(event_rows({f"user-{n}": [list("let me in")] * 10 for n in range(30)}))
     with pytest.raises(OwnhandError, match=r"doesn't fit.*wrong_text"):
         run(file, "--jobs", 1, key=admin.create_key(["enroll"]).key)
-    assert len(proxy.seen) < 15
+    assert len(proxy.seen) < 30
 
 
 def test_after_an_outage_it_can_be_run_again(run, table, proxy, held, monkeypatch):

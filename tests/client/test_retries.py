@@ -128,7 +128,8 @@ def test_retry_after_is_honoured_within_reason(proxy, waits):
 def test_a_reply_that_never_comes_times_out(connect, proxy, client, name):
     proxy.script = [STALL, STALL]
     with pytest.raises(TimedOut):
-        connect(proxy.url, timeout=0.2, retries=1).auto(name, "ada", Person("ada").vector())
+        # Long enough for a busy machine to connect and send, so that it is the reply that times out.
+        connect(proxy.url, timeout=2, retries=1).auto(name, "ada", Person("ada").vector())
     wait_for(lambda: len(proxy.seen) == 2)
     assert len(wait_for(lambda: list(client.list_attempts(name)))) == 1
 

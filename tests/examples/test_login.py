@@ -163,6 +163,7 @@ def test_a_lockout_needs_the_code_which_clears_it(deployment, device):
     assert not device.is_signed_in
     assert "Hello" in device.give_code()
     assert deployment.state()["lockout"]["state"] == "open"
+    deployment.collection.settle()
     assert "needed no code" in device.login()
 
 

@@ -112,6 +112,7 @@ def test_a_real_typist_is_accepted_and_their_friend_is_not(demo, page, data_dir)
 
 
 def test_the_chart_is_given_the_timings_that_were_typed(demo, page):
+    page.add_init_script("window.setTimeout = () => 0")  # or a busy machine could outlast the wait for the last release
     typing = SimulatedTypist(1).type()
     reply = Visitor(page, demo.url).type(typing)
     holds = [event["up"] - event["down"] for event in typing]
