@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from threadpoolctl import threadpool_limits
 
 from tests.support.needs import need
@@ -15,6 +15,7 @@ from tests.support.server import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,16 +1,18 @@
 """Under load, nothing that was acknowledged is lost. `make crash-test` runs 100 rounds."""
 
 import itertools
+import json
 import os
 import random
 import signal
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
 from tests.support.people import VECTOR, Person, enrol_crowd
-from tests.support.server import ok, wait_for
+from tests.support.server import ADMIN_KEY, ok, wait_for
 
 ROUNDS = int(os.environ.get("OWNHAND_TEST_KILLS", "3"))
 MOST_CALLS = 5000  # a thread, a round
@@ -69,7 +71,10 @@ def test_queued_training_survives_a_crash(site):
     server = site.serve()
     faces = server.collection(VECTOR)
     crowd = enrol_crowd(faces, 3)
-    ok(faces.put(network={"hidden": [7], "max_steps": 8000}))
+    faces.settle()
+    for worker in server.workers():
+        worker.suspend()
+    ok(faces.put(network={"hidden": [7]}))
     assert ok(faces.post("/retrain")) == {"queued": 3}
     wait_for(lambda: site.sql("SELECT 1 FROM profiles WHERE due_at > :leased", leased=time.time() + 5))
     server.kill()
@@ -81,20 +86,24 @@ def test_queued_training_survives_a_crash(site):
 
 def test_sigterm_finishes_requests_in_flight(site):
     server = site.serve()
-    faces, body = (
-        server.collection(VECTOR),
-        httpx.Request("POST", "/", json={"samples": Person("ada").vectors()}).content,
+    url, body = httpx.URL(server.url), json.dumps({"samples": Person("ada").vectors()}).encode()
+    head = f"POST {server.collection(VECTOR).path}/users/ada/samples HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\n"
+    head += (
+        f"Authorization: Bearer {ADMIN_KEY}\r\nContent-Type: application/json\r\n"
+    head += f"Content-Length: {len(body)}\r\n\r\n"
     )
 
-    def slowly():
-        yield body[:10]
-        time.sleep(0.3)
-        os.killpg(server.process.pid, signal.SIGTERM)  # as systemd does: to the workers too
-        time.sleep(0.5)
-        yield body[10:]
+    def stopped_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex((url.host, url.port))
 
-    reply = faces.post("/users/ada/samples", content=slowly(), headers={"Content-Type": "application/json"})
-    assert ok(reply)["status"] == "enrolled"
+    with socket.create_connection((url.host, url.port), timeout=60) as line, line.makefile("rb") as reply:
+        line.sendall(head.encode())
+        assert b" 100 " in reply.readline()
+        os.killpg(server.process.pid, signal.SIGTERM)  # as systemd does: to the workers too
+        wait_for(stopped_listening)
+        line.sendall(body)
+        assert b'"status":"enrolled"' in reply.read()
     server.process.wait(30)
     assert "error" not in server.log
     wait_for(lambda: not server.workers(), what="the workers to end")

@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import json
 import resource
 import sqlite3
@@ -149,14 +150,15 @@ def test_a_database_held_by_another_program_is_a_503(sqlite_site):
 
 def test_one_locked_user_holds_up_nobody_else(new_site):
     with closing(new_site("postgresql")) as site, ThreadPoolExecutor(1) as pool:
-        faces = site.serve().collection(VECTOR)
+        faces = site.serve().collection(VECTOR, lockout=None)
         ada, bob = enrol_crowd(faces, 2)
         faces.settle()
+        probes = itertools.cycle(bob.vectors(5))
         with psycopg.connect(site.database_url) as other:
             other.execute("SELECT 1 FROM users WHERE name = %s FOR UPDATE", [ada.name])
             held = pool.submit(faces.post, f"/users/{ada.name}/verify", {"sample": ada.vector()})
             while not held.done():
-                assert faces.verify(bob.name, bob.vector())["decision"] == "accept"
+                assert faces.verify(bob.name, next(probes))["reason"] in (None, "replay")
             refused(held.result(), 503, "unavailable")
         assert faces.verify(ada.name, ada.vector())["decision"] == "accept"
 

@@ -53,14 +53,16 @@ def test_erasure_leaves_no_row_and_renews_the_templates_trained_against_the_user
     ok(faces.post(f"/users/{leaver.name}/unlock"))
     user_id = site.user_id(faces, leaver.name)
 
+    faces.settle()
+    versions = [faces.state(person.name)["template_version"] for person in crowd]
     ok(faces.delete(f"/users/{leaver.name}"))
-    assert ok(faces.get())["templates_pending"] == 3
     refused(faces.delete(f"/users/{leaver.name}"), 404, "user_not_found")
     for table in ("profiles", "parts", "attempts", "attempt_samples", "replies"):
         assert site.sql(f"SELECT 1 FROM {table} WHERE user_id = :id", id=user_id) == []
     assert not any(trace in dump(site) for trace in (b"leaver", b"order-4711"))
 
     faces.settle()
+    assert [faces.state(person.name)["template_version"] - 1 for person in crowd] == versions
     without = site.serve().collection(VECTOR)
     enrol_crowd(without, 3)
     ok(without.post("/retrain"))
@@ -138,6 +140,9 @@ def test_logs_are_json_with_request_ids_and_acts_are_audited(site):
     problem = faces.get("/users/nobody").json()
     ok(faces.put(target_fmr=0.01))
     ok(faces.get("/users/person-0/export"))
+    faces.settle()
+    for worker in server.workers():  # so that the renewal stays pending
+        worker.suspend()
     ok(faces.delete("/users/person-1"))
 
     lines = {line.get("request_id"): line for line in map(json.loads, server.log.splitlines())}

@@ -1,11 +1,13 @@
 """A PostgreSQL server of the tests' own, on a free loopback port."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -18,8 +20,10 @@ def find_binaries():
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Give one below the range that outgoing connections draw from, so that none takes it while its server is down."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", 20_000 + secrets.randbelow(12_000))) as listener:
+            return listener.getsockname()[1]
 
 
 class Postgres:

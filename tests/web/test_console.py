@@ -12,8 +12,6 @@ from tests.support.people import TYPING, Person
 from tests.support.records import add_attempt, add_user
 from tests.support.server import ADMIN_KEY, Site, ok
 
-expect.set_options(timeout=30_000)
-
 AWKWARD_IDS = {  # and how each is shown
     "<img src=x onerror=alert(1)>\"'&amp;": None,
     "ada#top": None,
