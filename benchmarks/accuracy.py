@@ -18,10 +18,11 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from ownhand.errors import OwnhandError
 from ownhand.evaluation import metrics
 from ownhand.evaluation.bench import Matcher
-from ownhand.evaluation.findings import share, threshold_of
+from ownhand.evaluation.findings import share
 from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.matchers.plain import plain_matchers
 from ownhand.evaluation.results import Results
+from ownhand.matching.calibration import threshold_of
 
 PAGE = Path(__file__).resolve().parent.parent / "docs/accuracy.md"
 START, END = "<!-- tables: written by benchmarks/accuracy.py --write -->", "<!-- end of tables -->"

@@ -8,9 +8,9 @@ from accuracy_protocols import CMU, CMU_DAY, bench_of, read
 
 from ownhand.evaluation.bench import Account, Bench, Scorer
 from ownhand.evaluation.dataset import Entry, People
-from ownhand.evaluation.findings import threshold_of
 from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.split import rotations
+from ownhand.matching.calibration import threshold_of
 from ownhand.matching.window import Window
 
 ENROLLED, LOGINS = 10, 5

@@ -15,12 +15,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-import nbis  # type: ignore[import-untyped]
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from ownhand.inputs.base import Observation, Unusable
 from ownhand.inputs.fingerprint import FingerprintInput
+from ownhand.inputs.fingerprint.extractor import new_mindtct
 from ownhand.matching.settings import choose_network
 from ownhand.matching.template import Template
 from ownhand.matching.training import train_template
@@ -28,9 +28,7 @@ from ownhand.matching.training import train_template
 REFERENCES = 4
 REPEATS = 3
 FINGER = FingerprintInput()
-NBIS = nbis.new_nbis_extractor(
-    nbis.NbisExtractorSettings(min_quality=0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None)
-)
+NBIS = new_mindtct()
 
 
 def observe(record: bytes) -> Observation:

@@ -9,9 +9,9 @@ from accuracy_protocols import CMU, PROTOCOLS, Cut, Protocol, among, bench_of, r
 
 from ownhand.evaluation import metrics
 from ownhand.evaluation.dataset import Entry
-from ownhand.evaluation.findings import threshold_of
 from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.results import Results
+from ownhand.matching.calibration import threshold_of
 
 OTHERS = 0, 1, 2, 5, 10
 HEADINGS = ["Other people enrolled", *map(str, OTHERS), "Worst user", "At 0.1%"]

@@ -10,9 +10,9 @@ from accuracy_protocols import bench_of, cmu_ten
 
 from ownhand.evaluation.bench import Account, Bench, Scorer
 from ownhand.evaluation.dataset import Entry
-from ownhand.evaluation.findings import threshold_of
 from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.metrics import Scores
+from ownhand.matching.calibration import threshold_of
 
 KEYS = 11
 TIMINGS = 2 * KEYS - 1

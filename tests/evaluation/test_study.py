@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 
 from ownhand.errors import OwnhandError
 from ownhand.evaluation.dataset import DataError, Dataset, Entry
-from ownhand.evaluation.findings import Counts, OperatingPoint, bounds, threshold_of
+from ownhand.evaluation.findings import Counts, OperatingPoint, bounds
 from ownhand.evaluation.intervals import Rate
 from ownhand.evaluation.options import ReadOptions
 from ownhand.evaluation.readers import read_dataset
 from ownhand.evaluation.split import LIGHT, Budget, Splitter
 from ownhand.evaluation.study import Plan, evaluate
 from ownhand.evaluation.verdict import judge
+from ownhand.matching.calibration import threshold_of
 from tests.support.tables import event_rows, timing_rows, vector_rows, write
 
 USERS = [f"u{n}" for n in range(12)]

@@ -1,16 +1,11 @@
 """What an evaluation found. Every rate is a fraction, from 0 to 1."""
 
 from dataclasses import dataclass, fields, is_dataclass
-from math import log10
 from typing import Any, Literal
 
 from ownhand.evaluation.dataset import Definition, Skipped
 from ownhand.evaluation.intervals import Rate
 from ownhand.evaluation.results import Results
-
-
-def threshold_of(target_fmr: float) -> float:
-    return -log10(target_fmr)
 
 
 def percent(rate: float) -> str:

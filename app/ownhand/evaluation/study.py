@@ -19,7 +19,6 @@ from ownhand.evaluation.findings import (
     OperatingPoint,
     Summary,
     UserRates,
-    threshold_of,
 )
 from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.matchers.plain import plain_matchers
@@ -28,6 +27,7 @@ from ownhand.evaluation.results import Results
 from ownhand.evaluation.split import HEAVY, LIGHT, Splitter
 from ownhand.evaluation.verdict import judge
 from ownhand.inputs.kinds import default_target_fmr
+from ownhand.matching.calibration import threshold_of
 
 Progress: TypeAlias = Callable[[str, int], Callable[[], None]]
 """Starts a task with a name and a number of steps, and gives what to call after each step."""

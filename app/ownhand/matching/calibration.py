@@ -1,6 +1,6 @@
 """From a network's output to a score: -log10 of the share of strangers expected to do as well."""
 
-from math import log
+from math import log, log10
 from typing import TypeAlias
 
 import numpy as np
@@ -45,6 +45,10 @@ def fit_curve(strangers: Array, owner: Array, people: int) -> Curve:
 def to_scores(curve: Curve, outputs: Array) -> NDArray[np.float64]:
     scores: NDArray[np.float64] = np.logaddexp(0, np.interp(outputs, curve[0], curve[1])) / log(10)
     return scores
+
+
+def threshold_of(target_fmr: float) -> float:
+    return -log10(target_fmr)
 
 
 def people_needed(target_fmr: float) -> float:

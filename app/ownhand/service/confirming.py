@@ -114,4 +114,4 @@ def _sample_of(attempt: Record) -> bytes:
 
 def _mark(connection: Connection, user: Record, attempt_id: str) -> None:
     attempts.confirm(connection, user.collection_id, attempt_id, time.time())
-    users.change(connection, user.id, rejects=0, rejected_at=None)
+    users.clear_lockout(connection, user.id)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -17,6 +16,7 @@ from ownhand.service.finding import find_collection
 from ownhand.service.intake import take_in
 from ownhand.service.names import Address
 from ownhand.service.runtime import Runtime
+from ownhand.service.users import Status
 from ownhand.storage import users
 from ownhand.storage.database import Record
 from ownhand.storage.errors import Unavailable
@@ -32,7 +32,7 @@ class Skipped(BaseModel):
 
 
 class Enrolment(BaseModel):
-    status: Literal["enrolling", "enrolled"]
+    status: Status
     samples_needed: int
     template_version: int | None
     skipped: list[Skipped] = Field(description="Samples that couldn't be used. One that was sent before isn't listed.")

@@ -10,6 +10,7 @@ from typing import get_args
 
 from pydantic import BaseModel, Field
 
+from ownhand.matching.calibration import threshold_of
 from ownhand.service.definitions import definition_of
 from ownhand.service.errors import InvalidRequest
 from ownhand.service.finding import find_collection
@@ -88,7 +89,7 @@ def statistics(
         ]
         turned = None
         if target_fmr is not None:
-            threshold = -math.log10(target_fmr)
+            threshold = threshold_of(target_fmr)
             counts = tallies.count_turned(connection, collection.id, since, until, threshold)
             turned = Turned(target_fmr=target_fmr, threshold=threshold, **counts._asdict())
 
@@ -100,7 +101,7 @@ def statistics(
             "until": until,
             "truncated": since > asked,
             "users": collection.users,
-            "threshold": -math.log10(definition_of(collection.definition).target_fmr),
+            "threshold": threshold_of(definition_of(collection.definition).target_fmr),
             "attempts": decisions.total(),
             "decisions": {decision: decisions[decision] for decision in get_args(Decision)},
             "reasons": _totals(rows, "reason"),

@@ -73,7 +73,7 @@ def page(store: Store, collection_name: str, prefix: str, paging: Paging) -> Pag
 def unlock(store: Store, actor: str, address: Address) -> UserState:
     with store.database.write() as connection:
         _, user = find_user(connection, address, lock=True)
-        users.change(connection, user.id, rejects=0, rejected_at=None)
+        users.clear_lockout(connection, user.id)
         audit.record(connection, actor, "user.unlock", collection=address.collection, user_id=user.id)
         return state_of(connection, address)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import math
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from ownhand.inputs.base import Unusable
+from ownhand.matching.calibration import threshold_of
 from ownhand.matching.replay import traces_of, unpack_traces
 from ownhand.matching.template import Template
 from ownhand.matching.window import Extracted, Window, pack_observations, whole
@@ -67,7 +67,7 @@ async def verify(
         vault=vault,
         profile=profile,
         definition=definition,
-        threshold=-math.log10(target_fmr),
+        threshold=threshold_of(target_fmr),
         reference=submission.reference,
         idempotency=_idempotency(idempotency_key, profile, body),
         enrolled_traces=[
@@ -106,7 +106,7 @@ async def score(runtime: Runtime, address: Address, body: bytes) -> Scores:
     outcomes, calibrated = await _judge(runtime, claim, vault, submission, target_fmr, inline=False)
     return Scores(
         scores=[None if isinstance(outcome, Unusable) else outcome for outcome in outcomes],
-        threshold=-math.log10(target_fmr),
+        threshold=threshold_of(target_fmr),
         calibrated=calibrated,
         template_version=claim.profiles[submission.address.profile_or_default].template_version,
     )

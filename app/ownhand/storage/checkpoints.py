@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 from sqlalchemy import Connection
 
 from ownhand.storage.database import WAIT_SECONDS, Database
@@ -22,8 +22,6 @@ _LONG_LOG_PAGES = 1000  # a shorter log isn't worth a wait for it to start over
 
 def catch_up(database: Database) -> None:
     """Copy the log beside the writers, and hold them up only for its last few pages, so that it can start over."""
-    if not database.is_sqlite:
-        return
     with exclusively(database), database.connect() as connection:
         copied = 0
         for _ in range(_PASSES):
@@ -60,7 +58,7 @@ def copy_log(connection: Connection) -> tuple[int, int]:
 def exclusively(database: Database) -> Iterator[None]:
     """Wait for other threads' and processes' checkpoints. SQLite would give up at once."""
     try:
-        with FileLock(f"{database.engine.url.database}.lock", mode=0o600).acquire(WAIT_SECONDS, poll_interval=0.005):
+        with database.file_lock().acquire(WAIT_SECONDS, poll_interval=0.005):
             yield
     except Timeout:
         raise Unavailable("The database is busy.") from None

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias, TypeVar
 
+from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, Row, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.sql.schema import Table
@@ -95,6 +96,10 @@ class Database:
         pooled = self.engine.raw_connection()
         pooled.detach()
         return pooled.cursor()  # type: ignore[return-value]
+
+    def file_lock(self) -> FileLock:
+        """Give a lock on upkeep of the SQLite file, which holds against other threads and processes alike."""
+        return FileLock(f"{self.engine.url.database}.lock", mode=0o600)
 
     def lock_table(self, connection: Connection, name: str, *, from_readers: bool) -> None:
         """Keep other writing transactions out of a table until this one ends. In SQLite every writer does."""

@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from pathlib import Path
 
-from filelock import FileLock
 from sqlalchemy import Connection, inspect
 
 from ownhand.errors import OwnhandError
@@ -20,7 +19,7 @@ _ADVISORY_LOCK = 0x6F776E68616E64  # "ownhand"
 
 def migrate(database: Database) -> bool:
     """Upgrade in one transaction, under a lock that processes starting together wait on. Gives whether it had to."""
-    lock = FileLock(f"{database.engine.url.database}.lock", mode=0o600) if database.is_sqlite else nullcontext()
+    lock = database.file_lock() if database.is_sqlite else nullcontext()
     with lock, database.write() as connection:
         if not database.is_sqlite:
             if connection.exec_driver_sql("SHOW server_encoding").scalar() != "UTF8":

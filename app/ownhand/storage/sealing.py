@@ -5,7 +5,6 @@ Each user's key is derived from the master key, and the value's place is its ass
 """
 
 import base64
-import binascii
 import hmac
 import os
 from typing import NamedTuple, Self
@@ -45,7 +44,7 @@ class KeyRing:
                 base64.b64decode(part.strip().rstrip("=") + "=", altchars="-_", validate=True)
                 for part in text.split(",")
             ]
-        except (binascii.Error, ValueError):
+        except ValueError:
             keys = []
         if not keys or any(len(key) != KEY_BYTES for key in keys):
             raise OwnhandError(

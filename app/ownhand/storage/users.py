@@ -71,6 +71,10 @@ def change(connection: Connection, user_id: int, **columns: Any) -> None:
     connection.execute(_CHANGE, {"this": user_id, **columns})
 
 
+def clear_lockout(connection: Connection, user_id: int) -> None:
+    change(connection, user_id, rejects=0, rejected_at=None)
+
+
 def remove(connection: Connection, collection_id: int, user_ids: Sequence[int]) -> None:
     """Delete users and all that is theirs."""
     # Once they are locked, no verify can add an attempt that the next statement would miss.

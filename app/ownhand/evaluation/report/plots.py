@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from scipy.special import ndtr, ndtri
 
 from ownhand.evaluation import metrics
-from ownhand.evaluation.findings import Findings, share, threshold_of
+from ownhand.evaluation.findings import Findings, share
+from ownhand.matching.calibration import threshold_of
 
 OURS, PLAIN, STRANGERS, INK, FAINT = "#0f766e", "#94a3b8", "#e07b39", "#334155", "#e8edf2"
 MOST_POINTS = 400

@@ -21,7 +21,6 @@ _FAN = 0.3
 """Spread, in radians, of the directions kept around the local one. Narrower bridges longer gaps, and bends minutiae."""
 _FLOW_REACH = 7.0
 _WIDE_FLOW_REACH = 20.0
-_WIDE_FLOW_WEIGHT = 1.0
 """Ridge direction is averaged over few pixels, to follow the core, and over many, to cross creases."""
 _FAINTEST = 0.15
 """Ridges weaker than this share of the print's strongest are background, such as the last finger's residue."""
@@ -97,7 +96,7 @@ def _flow(image: Floats) -> Floats:
     """Average the gradients with their angles doubled, so that the two sides of a ridge agree."""
     normals = np.gradient(image, axis=1) - 1j * np.gradient(image, axis=0)
     doubled = -np.square(normals)
-    mean = _local_mean(doubled, _FLOW_REACH) + _WIDE_FLOW_WEIGHT * _local_mean(doubled, _WIDE_FLOW_REACH)
+    mean = _local_mean(doubled, _FLOW_REACH) + _local_mean(doubled, _WIDE_FLOW_REACH)
     return np.asarray(np.arctan2(_enlarged(mean.imag, image.shape), _enlarged(mean.real, image.shape)) / 2, np.float32)
 
 
