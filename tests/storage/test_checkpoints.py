@@ -1,6 +1,8 @@
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-from sqlalchemy import URL
+from sqlalchemy import URL, event
 
 from ownhand.storage.checkpoints import catch_up, empty_log
 from ownhand.storage.database import Database
@@ -27,6 +29,22 @@ def test_the_log_starts_over_once_it_has_been_copied(tmp_path):
         catch_up(database)
     assert (tmp_path / "db").stat().st_size >= 30 * MEGABYTE
     assert (tmp_path / "db-wal").stat().st_size < 2 * MEGABYTE
+
+
+def test_the_log_cannot_start_over_while_a_pass_begins(tmp_path):
+    """Most releases of SQLite lose commits if it does."""
+    database, kept_out = database_in(tmp_path), []
+    for _ in range(5):
+        add_a_megabyte(database)
+
+    @event.listens_for(database.engine, "before_cursor_execute")
+    def start_over(_connection, _cursor, statement, *_):
+        if "wal_checkpoint" in statement:
+            with closing(sqlite3.connect(tmp_path / "db", timeout=0)) as other:
+                kept_out.append(other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
+
+    catch_up(database)
+    assert kept_out[0]
 
 
 def test_checkpoints_wait_for_each_other(tmp_path):

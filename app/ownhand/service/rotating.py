@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ownhand.errors import OwnhandError
 from ownhand.service.keys import COMMAND_LINE
-from ownhand.storage import audit, master_keys, resealing, users, wiping
+from ownhand.storage import audit, checkpoints, master_keys, resealing, users, wiping
 from ownhand.storage.store import Store
 
 BATCH = 25  # users a transaction: their verifies wait for it
+USERS_A_CHECKPOINT = 40 * BATCH  # with no service running, nothing else keeps SQLite's log short
 
 
 class Rotation(NamedTuple):
@@ -50,6 +51,8 @@ def rotate(store: Store, progress: Callable[[int, int], None]) -> Rotation:
             counts += resealing.reseal(connection, ring, owners)
         after = owners[-1].id
         counts["users"] += len(owners)
+        if counts["users"] % USERS_A_CHECKPOINT == 0:
+            checkpoints.catch_up(store.database)
         progress(counts["users"], total)
     wiping.wipe(store.database)
     return Rotation(counts["resealed"], counts["damaged"], resumed)

@@ -22,16 +22,20 @@ _LONG_LOG_PAGES = 1000  # a shorter log isn't worth a wait for it to start over
 
 def catch_up(database: Database) -> None:
     """Copy the log beside the writers, and hold them up only for its last few pages, so that it can start over."""
+    if not database.is_sqlite:
+        return
     with exclusively(database), database.connect() as connection:
         copied = 0
         for _ in range(_PASSES):
-            before, (logged, copied) = copied, copy_log(connection)
+            with database.read() as reader:
+                reader.exec_driver_sql("PRAGMA schema_version")  # the first read is what takes the lock
+                before, (logged, copied) = copied, copy_log(connection)
             if logged < _LONG_LOG_PAGES:
                 return
             os.fsync(descriptor_of(database))  # SQLite would leave it all to the pass that reaches the log's end
             if copied - before < _FEW_PAGES:
                 break
-        with database.turn.in_line(WAIT_SECONDS):
+        with database.write():
             copy_log(connection)
 
 
@@ -49,7 +53,11 @@ def empty_log(database: Database) -> bool:
 
 
 def copy_log(connection: Connection) -> tuple[int, int]:
-    """Give the pages in the log, and how many of them are now in the file. Both are -1 if it was busy."""
+    """Give the pages in the log, and how many of them are now in the file. Both are -1 if it was busy.
+
+    Another connection must be in a transaction throughout. If a writer starts the log over just as a checkpoint
+    begins, SQLite before 3.51.3 loses commits (sqlite.org/wal.html#walresetbug).
+    """
     _, logged, copied = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
     return logged, copied
 

@@ -28,7 +28,7 @@ _SQLITE_PRAGMAS = (
     "synchronous = FULL",  # NORMAL can lose acknowledged commits
     "foreign_keys = ON",
     "secure_delete = ON",
-    "wal_autocheckpoint = 16000",  # pages; a last resort behind storage/checkpoints.py
+    "wal_autocheckpoint = 0",  # see storage/checkpoints.py
 )
 _POSTGRESQL_CONNECTION = {
     "connect_timeout": "2",
@@ -135,7 +135,6 @@ def _engine(url: URL, on_connect: tuple[str, ...], **options: Any) -> Engine:
         isolation_level="AUTOCOMMIT",  # transactions begin by our own statement, which says what they lock
         hide_parameters=True,
         pool_size=POOL_SIZE,
-        max_overflow=POOL_SIZE,
         pool_timeout=WAIT_SECONDS,
         **options,
     )
@@ -151,9 +150,9 @@ def _engine(url: URL, on_connect: tuple[str, ...], **options: Any) -> Engine:
 
 def _sqlite_engine(url: URL) -> Engine:
     pragmas = tuple(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS)
-    return _engine(url, pragmas, connect_args={"timeout": WAIT_SECONDS})
+    return _engine(url, pragmas, max_overflow=-1, connect_args={"timeout": WAIT_SECONDS})
 
 
 def _postgresql_engine(url: URL) -> Engine:
     url = url.set(drivername="postgresql+psycopg", query={**_POSTGRESQL_CONNECTION, **url.query})
-    return _engine(url, POSTGRESQL_SESSION, pool_pre_ping=True)
+    return _engine(url, POSTGRESQL_SESSION, max_overflow=POOL_SIZE, pool_pre_ping=True)
