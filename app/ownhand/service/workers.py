@@ -70,11 +70,19 @@ def giving_way() -> Iterator[None]:
 
     However nice a process is, Linux lets it keep the core until the scheduler's next tick, often 4 ms away.
     """
-    signal.signal(signal.SIGALRM, lambda _number, _frame: os.sched_yield())
-    signal.setitimer(signal.ITIMER_REAL, _YIELD_SECONDS, _YIELD_SECONDS)
+    computing = True
+
+    def offer(_number: int, _frame: object) -> None:
+        os.sched_yield()
+        if computing:  # a timer that repeated by itself would fire during the wait, and leave no time for work
+            signal.setitimer(signal.ITIMER_REAL, _YIELD_SECONDS)
+
+    signal.signal(signal.SIGALRM, offer)
+    signal.setitimer(signal.ITIMER_REAL, _YIELD_SECONDS)
     try:
         yield
     finally:
+        computing = False
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
