@@ -1,11 +1,16 @@
+import asyncio
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from ownhand.errors import OwnhandError
+from ownhand.service.names import Address
 from ownhand.service.rotating import rotate
+from ownhand.service.runtime import Runtime
 from ownhand.service.startup import open_store
+from ownhand.service.verifying import verify
 from ownhand.storage.sealing import new_master_key
 from tests.support.people import VECTOR, Person, enrol_crowd
 from tests.support.server import failure, ok, refused
@@ -121,3 +126,22 @@ def test_a_restore_during_a_rotation_keeps_the_old_key_needed(sqlite_site, tmp_p
         rotate(open_store(sqlite_site.as_settings()), restore)
     new = (sqlite_site.data_dir / "master.key").read_text().split(",")[0]
     assert "Wrong master key" in failure(sqlite_site.run("serve", "--port", 0, OWNHAND_MASTER_KEYS=new))
+
+
+def test_the_first_use_of_a_new_key_can_be_by_many_verifies_at_once(site):
+    old = site.settings["OWNHAND_MASTER_KEYS"] = new_master_key()
+    faces = site.serve().collection(VECTOR)
+    crowd = enrol_crowd(faces, 3)
+    faces.settle()
+
+    async def verify_all():
+        runtime = Runtime(open_store(site.as_settings()))
+        bodies = {person.name: json.dumps({"sample": person.vector()}).encode() for person in crowd}
+        calls = (verify(runtime, Address(faces.name, name), body, b"k", auto=False) for name, body in bodies.items())
+        try:
+            return await asyncio.gather(*calls)
+        finally:
+            await runtime.direct.close()
+
+    site.settings["OWNHAND_MASTER_KEYS"] = f"{new_master_key()},{old}"
+    assert [verdict["decision"] for verdict in asyncio.run(verify_all())] == ["accept"] * 3

@@ -30,11 +30,11 @@ class DirectPostgreSQL:
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]], *, alone: bool) -> T:
         async def whole(link: _Link) -> T:
-            async with link.cursor.connection.pipeline():  # only a read waits for the server
-                await link.cursor.execute("BEGIN")
+            async with link.connection.pipeline():  # only a read waits for the server
+                await link.connection.execute("BEGIN")
                 result = await work(link)
                 link.repeatable = False
-                await link.cursor.execute("COMMIT")
+                await link.connection.execute("COMMIT")
             return result
 
         return await self._writer.run(whole)
@@ -61,7 +61,7 @@ class DirectPostgreSQL:
 class _Link:
     """A lasting connection, made anew after any failure."""
 
-    cursor: psycopg.AsyncCursor[Any]
+    connection: psycopg.AsyncConnection[Any]
 
     def __init__(self, database: Database) -> None:
         self._arguments = database.engine.dialect.create_connect_args(database.engine.url)[1]
@@ -74,34 +74,39 @@ class _Link:
         try:
             return await self._run_once(work)
         except psycopg.Error as error:
-            if was_open and self.repeatable and self.cursor.connection.broken:
+            if was_open and self.repeatable and self.connection.broken:
                 return await self.run(work)  # the server may have restarted since the connection was made
             raise unavailable(error) from None
 
     async def read_each(self, statement: Statement, each: Sequence[Values]) -> list[Rows]:
+        cursor = self._new_cursor()
         if len(each) < 2:  # not worth a pipeline
-            return [await (await self.cursor.execute(statement.postgresql, one)).fetchall() for one in each]
-        await self.cursor.executemany(statement.postgresql, each, returning=True)
-        return [await result.fetchall() async for result in self.cursor.results()]
+            return [await (await cursor.execute(statement.postgresql, one)).fetchall() for one in each]
+        await cursor.executemany(statement.postgresql, each, returning=True)
+        return [await result.fetchall() async for result in cursor.results()]
 
     async def write_each(self, statement: Statement, each: Sequence[Values]) -> None:
         if each:
-            await self.cursor.executemany(statement.postgresql, each)
+            await self._new_cursor().executemany(statement.postgresql, each)
+
+    def _new_cursor(self) -> psycopg.AsyncCursor[Any]:
+        """A used one would be given the results of its earlier statements that are still in the pipeline."""
+        return self.connection.cursor(binary=True)  # as text, bytes would travel in hex
 
     async def close(self) -> None:
         if self._is_open:
             self._is_open = False
-            await self.cursor.connection.close()
+            await self.connection.close()
 
     async def _run_once(self, work: Callable[["_Link"], Awaitable[T]]) -> T:
         setting_up = () if self._is_open else POSTGRESQL_SESSION
         if not self._is_open:
-            connection = await psycopg.AsyncConnection.connect(autocommit=True, **self._arguments)
-            self.cursor, self._is_open = connection.cursor(binary=True), True  # as text, bytes would travel in hex
+            self.connection = await psycopg.AsyncConnection.connect(autocommit=True, **self._arguments)
+            self._is_open = True
         try:
-            with _hanging_up_when_late(self.cursor.connection):
+            with _hanging_up_when_late(self.connection):
                 for statement in setting_up:
-                    await self.cursor.execute(statement)
+                    await self.connection.execute(statement)
                 return await work(self)
         except BaseException:
             await self.close()  # which rolls back
