@@ -88,10 +88,8 @@ def test_sigterm_finishes_requests_in_flight(site):
     server = site.serve()
     url, body = httpx.URL(server.url), json.dumps({"samples": Person("ada").vectors()}).encode()
     head = f"POST {server.collection(VECTOR).path}/users/ada/samples HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\n"
-    head += (
-        f"Authorization: Bearer {ADMIN_KEY}\r\nContent-Type: application/json\r\n"
+    head += f"Authorization: Bearer {ADMIN_KEY}\r\nContent-Type: application/json\r\n"
     head += f"Content-Length: {len(body)}\r\n\r\n"
-    )
 
     def stopped_listening():
         with socket.socket() as probe:

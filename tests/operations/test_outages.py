@@ -2,6 +2,7 @@ import asyncio
 import itertools
 import json
 import resource
+import signal
 import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -59,22 +60,30 @@ def test_postgresql_down(own_postgres, tmp_path):
         check_outage(site, down)
 
 
-def test_postgresql_frozen(own_postgres, tmp_path):
-    @contextmanager
-    def frozen(_server):
-        postmaster = psutil.Process(own_postgres.pid())
-        postmaster.suspend()
-        processes = [postmaster, *postmaster.children()]
+@contextmanager
+def frozen(postgres, _server):
+    postmaster = psutil.Process(postgres.pid())
+    postmaster.suspend()
+    processes = [postmaster, *postmaster.children()]
+    for process in processes:
+        process.suspend()
+    try:
+        yield
+    finally:
         for process in processes:
-            process.suspend()
-        try:
-            yield
-        finally:
-            for process in processes:
-                process.resume()
+            process.resume()
 
+
+def test_postgresql_frozen(own_postgres, tmp_path):
     with closing(Site(tmp_path, own_postgres.new_database())) as site:
-        check_outage(site, frozen)
+        check_outage(site, partial(frozen, own_postgres))
+
+
+def test_ctrl_c_ends_the_service_while_postgresql_is_frozen(own_postgres, tmp_path):
+    with closing(Site(tmp_path, own_postgres.new_database())) as site, frozen(own_postgres, server := site.serve()):
+        refused(server.http.get("/readyz"), 503, "unavailable")
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(60) == -signal.SIGINT
 
 
 def test_postgresql_taking_no_writes(own_postgres, tmp_path):

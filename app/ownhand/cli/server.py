@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import socket
 import tempfile
 
@@ -59,6 +60,8 @@ def run(listener: socket.socket, workers: int) -> None:
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     if workers == 1:
+        # uvicorn raises the signal again once it has shut down. As an exception, it would wait for any hung query.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         uvicorn.Server(config).run([listener])
         return
     with tempfile.TemporaryDirectory(prefix="ownhand-metrics-") as folder:
