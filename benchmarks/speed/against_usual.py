@@ -36,6 +36,13 @@ def against_the_usual(folder: Path, server: Server, login: Collection, typists: 
         [
             [f"Verifies a second, {CONNECTIONS} connections", usual[0], own[0], own[0] / usual[0], empty[0]],
             [
+                "Verifies a second, one connection",
+                lone_usual[0],
+                lone_own[0],
+                lone_own[0] / lone_usual[0],
+                lone_empty[0],
+            ],
+            [
                 "Median verify, one connection, ms",
                 lone_usual[1],
                 lone_own[1],

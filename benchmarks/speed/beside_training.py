@@ -2,11 +2,14 @@
 
 import itertools
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+
 from benchmarks.speed.common import JSON, populate, print_table, target_of
-from benchmarks.speed.load import CONNECTIONS, Run, in_turns, loads, verify_load
+from benchmarks.speed.load import CONNECTIONS, ROUNDS, verify_load
 from tests.support.server import Collection, Server, ok
 
 
@@ -15,31 +18,42 @@ def while_training(server: Server, login: Collection, inputs: dict, typists: lis
     target, busy = target_of(server, login, typists), populate(server, "busy", inputs, typists)
     bodies, numbers = [json.dumps({"samples": samples}) for samples in typists], itertools.count()
 
-    def beside_training(connections: int) -> Run:
+    def beside_training(connections: int) -> list[float]:
         done = threading.Event()
 
         def train() -> None:
-            for turn in itertools.count():
-                if done.is_set():
-                    return
-                ok(busy.post(f"/users/new{next(numbers)}/samples", content=bodies[turn % len(bodies)], headers=JSON))
-                if turn % 5 == 0:
+            while not done.is_set():
+                number = next(numbers)
+                ok(busy.post(f"/users/new{number}/samples", content=bodies[number % len(bodies)], headers=JSON))
+                if number % 5 == 0:
                     ok(busy.post("/retrain"))
 
         with ThreadPoolExecutor(1) as pool:
-            training = pool.submit(train)
+            before, training = _trainings(server), pool.submit(train)
             try:
                 run = verify_load(target, connections, seconds)
+                rates = (_trainings(server) - before) / seconds
             finally:
                 done.set()
             training.result()
         busy.settle()
-        return run
+        return [run.p99_ms, *rates]
 
     rows = []
     for connections in (1, CONNECTIONS):
-        idle, beside = in_turns(*loads(seconds, connections, target), lambda c=connections: beside_training(c))
-        rows.append(
-            [f"Verify p99 in ms, connections: {connections}", idle.p99_ms, beside.p99_ms, beside.p99_ms / idle.p99_ms]
-        )
-    print_table(["", "Idle", "Enrolling and retraining", "Ratio"], rows)
+        rounds = [
+            [verify_load(target, connections, seconds).p99_ms, *beside_training(connections)] for _ in range(ROUNDS)
+        ]
+        idle, beside, *rates = np.median(rounds, axis=0).tolist()
+        rows.append([connections, idle, beside, beside / idle, *rates])
+    print_table(
+        ["Connections", "Idle p99, ms", "Busy p99, ms", "Ratio", "Enrolled a second", "Retrained a second"], rows
+    )
+
+
+def _trainings(server: Server) -> np.ndarray:
+    """Count the templates trained so far: for enrolments, and for any other cause."""
+    counts = dict(
+        re.findall(r'ownhand_training_seconds_count\{trigger="(\w+)"\} (\S+)', server.http.get("/metrics").text)
+    )
+    return np.array([float(counts.pop("enrol")), sum(map(float, counts.values()))])

@@ -91,7 +91,7 @@ def _administering(login: Collection) -> list[float]:
         ok(login.http.request(method, login.path + path))
 
     return [
-        *(median_ms([partial(ask, "GET", path)] * 9) for path in ("/users", "/users?prefix=u9")),
+        *(median_ms([partial(ask, "GET", path)] * 9) for path in ("/users", "/users?prefix=u9&limit=10")),
         median_ms(partial(ask, "DELETE", f"/users/new{number}") for number in range(9)),
     ]
 
