@@ -71,11 +71,12 @@ def equal_errors(results: Results | None) -> list[str]:
     return [figure(results.eer().value), figure(results.pooled_eer().value)] if results else ["–", "–"]
 
 
-def eer_row(found: Measured) -> list[str]:
+def eer_row(found: Measured, with_stock: bool) -> list[str]:
     eer = found.ours.eer()
     mean, pooled = equal_errors(found.ours)
     ours = [f"**{mean}**", f"{figure(eer.low)}–{figure(eer.high)}", pooled]
-    return [found.label, *ours, found.plain_name, *equal_errors(found.plain), equal_errors(found.stock)[0]]
+    stock = equal_errors(found.stock)[:1] if with_stock else []
+    return [found.label, *ours, found.plain_name, *equal_errors(found.plain), *stock]
 
 
 def threshold_row(found: Measured) -> list[str]:
@@ -124,11 +125,12 @@ def table(title: str, headings: list[str], rows: list[list[str]]) -> str:
 
 def tables(everything: list[Measured | Logins | Fused]) -> str:
     measured = [found for found in everything if isinstance(found, Measured)]
-    eers = ["ownhand", "95% interval", "Pooled", "Plain matcher", "Its EER", "Pooled", "scikit-learn"]
+    with_stock = any(found.stock for found in measured)
+    eers = ["ownhand", "95% interval", "Pooled", "Plain matcher", "Its EER", "Pooled", *["scikit-learn"] * with_stock]
     rates = [f"{rate} at {share(target)}" for target in TARGETS for rate in ("FMR", "FNMR")]
     spreads = [f"At {share(target)}" for target in TARGETS]
     made = [
-        table("Equal error rate", eers, [eer_row(found) for found in measured]),
+        table("Equal error rate", eers, [eer_row(found, with_stock) for found in measured]),
         table("At each target", ["Genuine", "Attacks", *rates], [threshold_row(found) for found in measured]),
         table(
             "Real FMR across users: median / 90th percentile / worst",
