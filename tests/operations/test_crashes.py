@@ -7,7 +7,7 @@ import random
 import signal
 import socket
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx
 
@@ -114,3 +114,14 @@ def test_a_dead_worker_is_replaced(sqlite_site):
         worker.kill()
     wait_for(lambda: not server.workers())
     assert faces.enrol("ada", Person("ada").vectors())["status"] == "enrolled"
+
+
+def test_an_enrolment_outlives_its_worker(sqlite_site):
+    server = sqlite_site.serve()
+    faces, (worker,) = server.collection(VECTOR), server.workers()
+    worker.suspend()
+    with ThreadPoolExecutor(1) as pool:
+        reply = pool.submit(faces.enrol, "ada", Person("ada").vectors())
+        assert not wait([reply], timeout=0.5).done
+        worker.kill()
+        assert reply.result()["status"] == "enrolled"

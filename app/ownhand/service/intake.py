@@ -64,7 +64,7 @@ async def _extract_heavy(lane: Lane, definition: str, samples: Sequence[dict[str
         while pending:
             sample, name = pending.pop()
             try:
-                sample[name] = await lane.run(_extract, definition, name, sample[name])
+                sample[name] = await lane.run_once(_extract, definition, name, sample[name])
             except WorkerLost:
                 sample[name] = Unusable("poor_quality", "The capture couldn't be read.")
 

@@ -5,7 +5,7 @@ import pickle
 import signal
 from collections import UserList
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from importlib import import_module
 from typing import TypeVar, TypeVarTuple
@@ -30,6 +30,10 @@ class WorkerLost(Unavailable):
     """The worker crashed, or was killed for taking too long."""
 
 
+class _Crashed(WorkerLost):
+    pass
+
+
 class Lane:
     """A bounded queue for one sort of work, so that no sort waits behind another."""
 
@@ -40,14 +44,22 @@ class Lane:
         self._seconds = seconds
 
     async def run(self, function: Callable[[*Ts], T], *args: *Ts) -> T:
+        """Jobs store nothing, so one whose worker died, perhaps before it began, gets another."""
+        with suppress(_Crashed):
+            return await self.run_once(function, *args)
+        return await self.run_once(function, *args)
+
+    async def run_once(self, function: Callable[[*Ts], T], *args: *Ts) -> T:
         if self._slots.statistics().tasks_waiting >= MOST_WAITING:
             raise Unavailable("The service is overloaded.")
         async with self._slots:
             try:
                 with anyio.fail_after(self._seconds):
                     return await to_process.run_sync(_call, function, args, cancellable=True, limiter=self._processes)
-            except (TimeoutError, anyio.BrokenWorkerProcess):
-                raise WorkerLost("A worker process stopped before it finished.") from None
+            except TimeoutError:
+                raise WorkerLost("A worker process took too long.") from None
+            except anyio.BrokenWorkerProcess:
+                raise _Crashed("A worker process stopped before it finished.") from None
 
 
 class Parcel(UserList[T]):
