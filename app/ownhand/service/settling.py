@@ -67,9 +67,10 @@ async def settle(transaction: Transaction, ring: KeyRing, attempts: list[Attempt
     standings = await verifying.lock_users(transaction, user_ids)
     held = await verifying.existing(transaction, user_ids - standings.keys())
     now = time.time()
-    keys = {ReplyKey(one.owner.id, one.idempotency.key) for one in attempts if one.idempotency}
-    wanted = [key for key in keys if key.user_id in standings]
-    batch = _Batch(await verifying.replies_since(transaction, wanted, now - IDEMPOTENCY_SECONDS) if wanted else {}, now)
+    keys = {
+        ReplyKey(one.owner.id, one.idempotency.key) for one in attempts if one.idempotency and one.owner.id in standings
+    }
+    batch = _Batch(await verifying.replies_since(transaction, list(keys), now - IDEMPOTENCY_SECONDS), now)
     outcomes: list[Settled | Exception] = []
     for attempt in attempts:
         if attempt.vault.ring is not ring:  # the master key was rotated meanwhile

@@ -130,12 +130,8 @@ async def write(transaction: Transaction, new: NewRows, standings: Iterable[Stan
         changed.append({"user": one.id, "rejects": one.rejects, "rejected_at": one.rejected_at, "sealed": one.sealed})
         if one.seen_at < now - SEEN_WITHIN_SECONDS:
             returned.append({"user": one.id, "seen_at": now})
-    for statement, rows in (
-        (_INSERT_ATTEMPT, new.attempts),
-        (_INSERT_SAMPLE, new.samples),
-        (_INSERT_REPLY, new.replies),
-        (_UPDATE_STANDING, changed),
-        (_UPDATE_SEEN, returned),
-    ):
-        if rows:
-            await transaction.write_each(statement, rows)
+    await transaction.write_each(_INSERT_ATTEMPT, new.attempts)
+    await transaction.write_each(_INSERT_SAMPLE, new.samples)
+    await transaction.write_each(_INSERT_REPLY, new.replies)
+    await transaction.write_each(_UPDATE_STANDING, changed)
+    await transaction.write_each(_UPDATE_SEEN, returned)
