@@ -114,13 +114,13 @@ def fusion_row(found: Fused) -> list[str]:
     return [found.label, *(" / ".join(figure(rate.value) for rate in rates) for rates in groups)]
 
 
+def markdown(headings: list[str], rows: list[list[str]]) -> str:
+    rule = ["---", *["--:"] * (len(headings) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *rows))
+
+
 def table(title: str, headings: list[str], rows: list[list[str]]) -> str:
-    if not rows:
-        return ""
-    rule = ["---", *["--:"] * len(headings)]
-    return "\n".join(
-        [f"### {title}", "", *(f"| {' | '.join(row)} |" for row in (["Protocol", *headings], rule, *rows))]
-    )
+    return f"### {title}\n\n{markdown(['Protocol', *headings], rows)}" if rows else ""
 
 
 def tables(everything: list[Measured | Logins | Fused]) -> str:
