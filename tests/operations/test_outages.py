@@ -162,12 +162,12 @@ def test_one_locked_user_holds_up_nobody_else(new_site):
         faces = site.serve().collection(VECTOR, lockout=None)
         ada, bob = enrol_crowd(faces, 2)
         faces.settle()
-        probes = itertools.cycle(bob.vectors(5))
+        probes, reasons = itertools.cycle(bob.vectors(5)), itertools.chain([None] * 5, itertools.repeat("replay"))
         with psycopg.connect(site.database_url) as other:
             other.execute("SELECT 1 FROM users WHERE name = %s FOR UPDATE", [ada.name])
             held = pool.submit(faces.post, f"/users/{ada.name}/verify", {"sample": ada.vector()})
             while not held.done():
-                assert faces.verify(bob.name, next(probes))["reason"] in (None, "replay")
+                assert faces.verify(bob.name, next(probes))["reason"] == next(reasons)
             refused(held.result(), 503, "unavailable")
         assert faces.verify(ada.name, ada.vector())["decision"] == "accept"
 
