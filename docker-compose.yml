@@ -1,4 +1,4 @@
-# There are no default secrets. docs/deployment.md shows how to put the three in a .env file.
+# There are no default secrets. docs/guides/production.md shows how to put the three in a .env file.
 services:
   ownhand:
     build: .
@@ -36,7 +36,7 @@ services:
       interval: 5s
       retries: 12
 
-  # A mail catcher, for trying OpenID Connect: see docs/openid-connect.md. Anyone who can open it can read the codes.
+  # A mail catcher, for trying OpenID Connect: see docs/guides/openid-connect.md. Anyone who can open it can read the codes.
   mail:
     image: axllent/mailpit
     profiles: [trial]

@@ -1,4 +1,4 @@
-"""Measure accuracy on public data, and print the tables of docs/accuracy.md."""
+"""Measure accuracy on public data, and print the tables of docs/design/accuracy.md."""
 
 import argparse
 import sys
@@ -147,7 +147,7 @@ def main() -> None:
     parser.add_argument("protocols", nargs="*", metavar="PROTOCOL", help=f"all, or some of: {', '.join(NAMES)}")
     parser.add_argument("--scikit-learn", action="store_true", help="also measure its default MLP, which is slow")
     parser.add_argument("--jobs", type=int, default=1, help="processes to share the protocols among")
-    parser.add_argument("--write", action="store_true", help="replace the tables in docs/accuracy.md")
+    parser.add_argument("--write", action="store_true", help="replace the tables in docs/design/accuracy.md")
     args = parser.parse_args()
     if unknown := sorted(set(args.protocols) - set(NAMES)):
         parser.error(f"no such protocol: {', '.join(unknown)}")
@@ -162,7 +162,7 @@ def main() -> None:
         sys.exit(str(error))
     print(text)
     if args.write:
-        write("accuracy.md", "tables", text)
+        write("design/accuracy.md", "tables", text)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The fixed splits of public data on which accuracy is reported. docs/accuracy.md describes each."""
+"""The fixed splits of public data on which accuracy is reported. docs/design/accuracy.md describes each."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Measure touch on people who chose no settings, on altered copies, and with fakes. Prints docs/touch.md's tables."""
+"""Measure touch on held-out people, altered copies and fakes, for the tables of docs/reference/touch.md."""
 
 import argparse
 from collections.abc import Callable
@@ -100,13 +100,13 @@ def tables(data: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
-    parser.add_argument("--write", action="store_true", help="replace the tables in docs/touch.md")
+    parser.add_argument("--write", action="store_true", help="replace the tables in docs/reference/touch.md")
     args = parser.parse_args()
     with threadpool_limits(1):
         text = tables(args.data)
     print(text)
     if args.write:
-        write("touch.md", "tables", text)
+        write("reference/touch.md", "tables", text)
 
 
 if __name__ == "__main__":

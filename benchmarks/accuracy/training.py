@@ -1,4 +1,4 @@
-"""Measure what training gains and whether thresholds hold, and print the tables of docs/training.md."""
+"""Measure what training gains and whether thresholds hold, and print the tables of docs/design/training.md."""
 
 import argparse
 import sys
@@ -17,7 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"all, or some of: {', '.join(TABLES)}")
-    parser.add_argument("--write", action="store_true", help="replace the tables in docs/training.md")
+    parser.add_argument("--write", action="store_true", help="replace the tables in docs/design/training.md")
     args = parser.parse_args()
     if unknown := sorted(set(args.tables) - set(TABLES)):
         parser.error(f"no such table: {', '.join(unknown)}")
@@ -27,7 +27,7 @@ def main() -> None:
                 text = markdown(TABLES[name].HEADINGS, list(TABLES[name].rows(args.data)))
                 print(text, end="\n\n", flush=True)
                 if args.write:
-                    write("training.md", name, text)
+                    write("design/training.md", name, text)
     except OwnhandError as error:
         sys.exit(str(error))
 

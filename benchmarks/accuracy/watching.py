@@ -1,4 +1,4 @@
-"""How well a watched session shows a change of person. Prints the tables of docs/watching.md.
+"""How well a watched session shows a change of person. Prints the tables of docs/guides/watching.md.
 
 python -m benchmarks.accuracy.watching DATA_FOLDER
 """

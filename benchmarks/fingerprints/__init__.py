@@ -1,1 +1,1 @@
-"""Measures fingerprint matching on the public sets that docs/fingerprints.md credits."""
+"""Measures fingerprint matching on the public sets that docs/reference/fingerprints.md credits."""

@@ -1,4 +1,4 @@
-"""Print the tables of docs/fingerprints.md on wrong fingers, poor images and replays.
+"""Print the tables of docs/reference/fingerprints.md on wrong fingers, poor images and replays.
 
 python -m benchmarks.fingerprints.robustness DATA_FOLDER
 """

@@ -1,1 +1,1 @@
-"""Speed benchmarks over HTTP. docs/speed.md says how to run them."""
+"""Speed benchmarks over HTTP. docs/design/speed.md says how to run them."""

@@ -346,7 +346,7 @@ def test_an_optional_input_is_added_beside_typing(run, table, admin, name):
 def test_the_manuals_commands_print_what_it_says(service, tmp_path):
     environment = {"OWNHAND_URL": service.url, "OWNHAND_KEY": ADMIN_KEY}
     racing = re.compile("Templates retrained.*\n")  # the service's own retraining may get there first
-    examples = zip(blocks("docs/import.md", "sh"), blocks("docs/import.md", "text"), (3, 0), strict=True)
+    examples = zip(blocks("docs/guides/import.md", "sh"), blocks("docs/guides/import.md", "text"), (3, 0), strict=True)
     for commands, printed, status in examples:
         output = run_shell(f"set +e\n{commands}test $? = {status}", tmp_path, environment)
         assert racing.sub("", output) == racing.sub("", printed)

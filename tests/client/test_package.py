@@ -132,7 +132,7 @@ def test_a_call_without_await_isnt_true_but_works_as_a_task(server):
 
 def test_the_manuals_code_runs_and_prints_what_it_says(server):
     environment = os.environ | {"OWNHAND_URL": server.url, "OWNHAND_KEY": ADMIN_KEY}
-    for block in blocks("docs/client.md", "python"):
+    for block in blocks("docs/reference/python-client.md", "python"):
         steady = block.replace("default_rng()", "default_rng(0)").replace("timeout=2,", "timeout=60,")
         printed = python("-W", "error", "-c", steady, env=environment)
         assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", block)

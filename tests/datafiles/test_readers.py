@@ -231,12 +231,12 @@ def test_a_password_in_one_row_loses_its_enter(read):
 
 
 def test_the_manuals_examples_are_read_as_it_says(read):
-    timings, events, points, vectors = blocks("docs/data-files.md", "csv")
+    timings, events, points, vectors = blocks("docs/reference/data-files.md", "csv")
     assert read(points).inputs == {"signature": {"kind": "signature"}}
     assert read(timings).inputs == {"typing": {"kind": "keystroke", "phrase": "open"}}
     assert [event["key"] for event in read(events, text="free").people["ada"][0].sample["typing"]] == ["Shift", "T"]
     assert read(vectors).people["ada"][0].sample == {"vector": [-0.68, 2.24, 0.339]}
-    lines = read(*blocks("docs/data-files.md", "json"), "data.jsonl", text="own")
+    lines = read(*blocks("docs/reference/data-files.md", "json"), "data.jsonl", text="own")
     assert [list(entry.sample) for entry in lines.people["ada"]] == [["face"], ["face", "typing"]]
 
 

@@ -117,10 +117,10 @@ def test_the_manuals_commands_run(run, tmp_path):
         for press in range(5):
             (tmp_path / f"prints/{finger}_{press}.iso").write_bytes(iso_record(Finger(finger).minutiae(press)))
 
-    (commands,) = blocks("docs/evaluate.md", "sh")
+    (commands,) = blocks("docs/guides/evaluate.md", "sh")
     results = [run(*shlex.split(line.removeprefix("ownhand evaluate"))) for line in commands.splitlines()]
     assert [result.exit_code for result in results] == [0] * len(list(tmp_path.glob("*-report.html"))) == [0] * 3
-    manual = (ROOT / "docs/evaluate.md").read_text()
+    manual = (ROOT / "docs/guides/evaluate.md").read_text()
     found = json.loads(results[-1].stdout)
     fields = {*found, *found["counts"], *found["verdict"], *found["targets"][0], *found["comparison"][0]}
     assert [name for name in fields if f"`{name.removesuffix('_interval')}`" not in manual] == []

@@ -461,12 +461,12 @@ def test_the_readmes_command_starts_it(deployment):
 @pytest.mark.parametrize("language", ["python", "js", "html"])
 def test_the_guides_code_is_the_examples(language):
     source = "".join(path.read_text() for path in EXAMPLE.rglob("*") if path.suffix in (".py", ".js"))
-    for block in blocks("docs/login.md", language):
+    for block in blocks("docs/guides/login.md", language):
         assert any(textwrap.indent(block, " " * depth) in source for depth in range(16)), block
 
 
 def test_the_guides_commands_give_a_key_that_can_do_all_that_a_login_needs(deployment, tmp_path):
-    script = "".join(blocks("docs/login.md", "sh")).replace("localhost:8000", deployment.service.url)
+    script = "".join(blocks("docs/guides/login.md", "sh")).replace("localhost:8000", deployment.service.url)
     key = re.search(r'"key": ?"([^"]+)"', run_shell(script, tmp_path, {"KEY": ADMIN_KEY}))[1]
     login, user = Collection(deployment.service.client(key), "login"), uuid.uuid4().hex
     assert login.confirm(user, login.auto(user, {"password": typed(Person("ada"))})) == {"learned": True}

@@ -90,7 +90,7 @@ def test_the_manuals_commands(shared_sites, tmp_path):
     shared_site = shared_sites("sqlite")
     server = shared_site.servers[0] if shared_site.servers else shared_site.serve()
     server.collection(EITHER, name="login")
-    (script,) = (block for block in blocks("docs/openid-connect.md", "sh") if "clients create" in block)
+    (script,) = (block for block in blocks("docs/guides/openid-connect.md", "sh") if "clients create" in block)
     made = dict(line.split("=") for line in run_shell(script, tmp_path, shared_site.environment()).split())
     assert made["client_secret"].startswith("ownhand_oidc_")
     assert shared_site.run("clients", "revoke", made["client_id"]).returncode == 0
@@ -102,7 +102,7 @@ def test_the_manuals_commands(shared_sites, tmp_path):
     wrong = shared_site.run("clients", "create", "--collection", "login", "--redirect-uri", "http://site.example/")
     assert "HTTPS" in failure(wrong)
 
-    definition = json.loads(*blocks("docs/hosted-page.md", "json"))
+    definition = json.loads(*blocks("docs/guides/hosted-page.md", "json"))
     check = ok(server.collection(definition["inputs"]).post("/users/ada/checks", {"return_url": RETURN_URL}))
     assert Visitor(server, check["url"]).view["step"] == "consent"
 

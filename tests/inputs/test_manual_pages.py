@@ -33,8 +33,8 @@ def test_the_typing_benchmark_prints_every_measured_row(data_dir, tmp_path):
     (tmp_path / "keystroke").mkdir()
     for name, column in USER_COLUMNS.items():
         copy_first_people(data_dir / "keystroke" / name, tmp_path / "keystroke" / name, column)
-    printed = run_benchmark(*blocks("docs/typing.md", "sh"), tmp_path)
-    assert labels(printed) == labels((ROOT / "docs/typing.md").read_text().partition("## Measured")[2])
+    printed = run_benchmark(*blocks("docs/reference/typing.md", "sh"), tmp_path)
+    assert labels(printed) == labels((ROOT / "docs/reference/typing.md").read_text().partition("## Measured")[2])
 
 
 def test_the_fingerprint_benchmark_prints_its_table(data_dir, tmp_path):
@@ -42,14 +42,14 @@ def test_the_fingerprint_benchmark_prints_its_table(data_dir, tmp_path):
     for record in (data_dir / "fingerprint/fvc2002-db1").glob("10[12]_[1-5].iso"):
         (folder / record.name).symlink_to(record)
     (command,) = re.findall(
-        r"`(python -m benchmarks.fingerprints.speed .*?)`", (ROOT / "docs/fingerprints.md").read_text()
+        r"`(python -m benchmarks.fingerprints.speed .*?)`", (ROOT / "docs/reference/fingerprints.md").read_text()
     )
     rows = [line.split()[0] for line in run_benchmark(command, tmp_path).splitlines()[2:]]
     assert rows == ["fvc2002-db1", "genuine", "strangers", "all"]
 
 
 def test_the_fingerprint_session_enrols_images_and_accepts_a_record(sqlite_site, tmp_path):
-    (session,) = blocks("docs/fingerprints.md", "sh")
+    (session,) = blocks("docs/reference/fingerprints.md", "sh")
     api = re.search(r"^api\(\).*\n", (ROOT / "README.md").read_text(), re.MULTILINE)[0]
     finger = Finger(1)
     # Small images: one argument of a command holds 128 KiB at most.

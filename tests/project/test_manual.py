@@ -12,7 +12,9 @@ from tests.support.needs import need
 from tests.support.people import VECTOR, Person
 from tests.support.server import ADMIN_KEY, ok
 
-PAGES = [path.relative_to(ROOT) for pattern in ("*.md", "docs/*.md", "examples/**/*.md") for path in ROOT.glob(pattern)]
+PAGES = [
+    path.relative_to(ROOT) for pattern in ("*.md", "docs/**/*.md", "examples/**/*.md") for path in ROOT.glob(pattern)
+]
 
 
 def block_with(page, words):
@@ -33,7 +35,7 @@ def test_the_readmes_curl_session_gives_what_it_says(sqlite_site, tmp_path):
 
 def test_the_key_commands(sqlite_site, tmp_path):
     key, *listing = run_shell(
-        block_with("docs/api.md", "keys create"), tmp_path, sqlite_site.environment()
+        block_with("docs/reference/api.md", "keys create"), tmp_path, sqlite_site.environment()
     ).splitlines()
     assert key.split("_")[1] in listing[1]
 
@@ -42,7 +44,7 @@ def test_the_backup_and_move_commands(sqlite_site, postgres, tmp_path):
     faces, ada, url = sqlite_site.serve().collection(VECTOR), Person("ada"), postgres.new_database()
     faces.enrol("ada", ada.vectors())
     for words in ("--erasures", "move.backup"):
-        script = block_with("docs/deployment.md", words)
+        script = block_with("docs/guides/production.md", words)
         assert "Restored 1 user" in run_shell(script, tmp_path, sqlite_site.environment(POSTGRES_URL=url))
     keys = (sqlite_site.data_dir / "master.key").read_text()
     moved = faces.through(sqlite_site.serve(OWNHAND_DATABASE_URL=url, OWNHAND_MASTER_KEYS=keys).http)
@@ -51,7 +53,7 @@ def test_the_backup_and_move_commands(sqlite_site, postgres, tmp_path):
 
 def test_the_compose_recipe_makes_every_secret_that_the_file_requires(tmp_path):
     need(shutil.which("openssl"), "openssl")
-    run_shell(block_with("docs/deployment.md", ".env").partition("docker compose")[0], tmp_path, {})
+    run_shell(block_with("docs/guides/production.md", ".env").partition("docker compose")[0], tmp_path, {})
     secrets = dict(line.split("=", 1) for line in (tmp_path / ".env").read_text().splitlines())
     variables = set(re.findall(r"\$\{(\w+)(..)", (ROOT / "docker-compose.yml").read_text()))
     assert variables == {(name, ":?") for name in secrets}
@@ -60,11 +62,15 @@ def test_the_compose_recipe_makes_every_secret_that_the_file_requires(tmp_path):
 
 
 def test_the_manual_names_every_setting_and_error_code(sqlite_site):
-    api, settings = ((ROOT / "docs" / page).read_text() for page in ("api.md", "settings.md"))
+    api, settings = ((ROOT / "docs/reference" / page).read_text() for page in ("api.md", "settings.md"))
     assert [code for code in STATUS_OF if f"`{code}`" not in api] == []
     assert [name for name in Settings.model_fields if f"`OWNHAND_{name.upper()}`" not in settings] == []
-    Problem.model_validate_json(*blocks("docs/api.md", "json"))
-    ok(sqlite_site.serve().http.put("/v1/collections/both", json=json.loads(*blocks("docs/inputs.md", "json"))))
+    Problem.model_validate_json(*blocks("docs/reference/api.md", "json"))
+    ok(
+        sqlite_site.serve().http.put(
+            "/v1/collections/both", json=json.loads(*blocks("docs/reference/inputs.md", "json"))
+        )
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=str)

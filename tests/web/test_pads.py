@@ -162,7 +162,7 @@ def test_coalesced_points_are_kept_and_a_long_scribble_stays_within_the_limits(p
 
 
 def test_the_manuals_code_sends_both_samples(phone):
-    page, (pin_code, signature_code) = phone.new_page(), blocks("docs/phones.md", "js")
+    page, (pin_code, signature_code) = phone.new_page(), blocks("docs/guides/phones.md", "js")
     open_with_modules(page, '<div id="pin"></div><form id="approve"><div id="signature"></div></form>')
     page.add_script_tag(content=pin_code + signature_code, type="module")
     with page.expect_request("**/unlock") as request:

@@ -196,7 +196,7 @@ def test_free_text_keeps_every_key_in_the_order_typed(page):
 
 def test_the_manuals_code_records_free_text(page):
     Form(page, '<input id="field"><textarea id="message"></textarea>')
-    code = blocks("docs/typing.md", "js")[0]
+    code = blocks("docs/reference/typing.md", "js")[0]
     page.add_script_tag(content=f"{code} window.first = events; window.sample = recorder.sample;", type="module")
     page.wait_for_function("window.sample")
     page.focus("#message")

@@ -93,7 +93,7 @@ def test_watching_gives_away_no_number_and_nothing_of_the_pin_pad(page):
 
 def test_the_manuals_code_watches(page):
     open_with_modules(page, EXAM)
-    page.add_script_tag(content=f"{blocks('docs/typing.md', 'js')[1]} window.ready = true;", type="module")
+    page.add_script_tag(content=f"{blocks('docs/reference/typing.md', 'js')[1]} window.ready = true;", type="module")
     page.wait_for_function("window.ready")
     with page.expect_request("**/typing") as request:
         type_into(page, "#answer", TEXT[:55])

@@ -1,4 +1,4 @@
-"""The hand-set numbers that all kinds of input share. docs/training.md has the formulas."""
+"""The hand-set numbers that all kinds of input share. docs/design/training.md has the formulas."""
 
 TIGHT_GROUP = 0.42
 """Ids count as one person if they lie within this share of their distance from the user."""

@@ -1,6 +1,6 @@
 """Every hand-set number for fingerprints. Lengths are pixels at 500 dpi, and angles are radians.
 
-Other lengths in this package are simple multiples of PERIOD or NEIGHBOURHOOD. docs/fingerprints.md says
+Other lengths in this package are simple multiples of PERIOD or NEIGHBOURHOOD. docs/reference/fingerprints.md says
 how they were chosen.
 """
 

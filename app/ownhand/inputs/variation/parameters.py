@@ -1,4 +1,4 @@
-"""The hand-set numbers of the model that typing and raw features share. docs/training.md has the formulas."""
+"""The hand-set numbers of the model that typing and raw features share. docs/design/training.md has the formulas."""
 
 PRIOR_WORTH = 5.0
 """How many real people the prior counts as."""

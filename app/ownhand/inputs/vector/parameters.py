@@ -1,4 +1,4 @@
-"""The hand-set numbers of vectors. docs/training.md has the formulas."""
+"""The hand-set numbers of vectors. docs/design/training.md has the formulas."""
 
 # Telling an embedding from raw features.
 
