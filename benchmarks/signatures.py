@@ -41,8 +41,8 @@ def as_on_a_phone(rng: np.random.Generator, hertz: int, sloppiness: float, strok
         start, end = t[rows[0]], t[rows[-1]]
         times = start + np.cumsum(rng.uniform(0.7, 1.3, 2 * len(rows)) * 1000 / hertz)
         times = np.r_[start, times[times < end], end]
-        places = np.interp(times, np.maximum.accumulate(t[rows]), path[rows])
-        points = np.column_stack([places.real, places.imag, rng.normal(times, 1)]).round().tolist()
+        positions = np.interp(times, np.maximum.accumulate(t[rows]), path[rows])
+        points = np.column_stack([positions.real, positions.imag, rng.normal(times, 1)]).round().tolist()
         drawn.append([dict(zip("xyt", point, strict=True)) for point in points])
     return drawn
 

@@ -44,8 +44,8 @@ def test_the_threshold_means_what_it_says(trial, target, least_genuine):
 def missing(count):
     def change(typings):
         flat = typings.reshape(len(typings), -1)
-        places = np.random.default_rng(0).permuted(np.tile(np.r_[0, 2:22], (len(flat), 1)), axis=1)
-        np.put_along_axis(flat, places[:, :count], np.nan, axis=1)
+        positions = np.random.default_rng(0).permuted(np.tile(np.r_[0, 2:22], (len(flat), 1)), axis=1)
+        np.put_along_axis(flat, positions[:, :count], np.nan, axis=1)
         return typings
 
     return change
@@ -81,10 +81,10 @@ def test_withholding_a_users_most_telling_timings_gains_strangers_nothing(typing
     assert np.mean(rates) < 0.015
 
 
-def lost(*places):
+def lost(*positions):
     def change(typings):
         rows = np.arange(len(typings))
-        for later, column in places:
+        for later, column in positions:
             typings[rows, 1 + rows % 9 + later, column] = np.nan
         return typings
 

@@ -76,26 +76,28 @@ class Finger:
         rng = np.random.default_rng([seed, 0])
         self.centre = complex(rng.uniform(-40, 40), rng.uniform(-190, 0))
         self.oval = rng.uniform(0.8, 1.2)
-        places = []
-        while len(places) < 56:
+        positions = []
+        while len(positions) < 56:
             place = complex(*rng.uniform(-165, 165, 2))
-            if all(abs(place - other) > 26 for other in [self.centre, *places]):
-                places.append(place)
-        self.places = np.array(places)
-        self.spins = rng.permutation(np.resize([1, -1], len(places)))
+            if all(abs(place - other) > 26 for other in [self.centre, *positions]):
+                positions.append(place)
+        self.positions = np.array(positions)
+        self.spins = rng.permutation(np.resize([1, -1], len(positions)))
 
     def minutiae(self, press, turn=None):
         """Give one press as a record's view. `turn` is in degrees; by default it is small and random."""
         rng, rotation, shift = self._pose(press, turn)
         # A minutia points along the ridges, to the side that has one more.
         step = 1e-3
-        slope = sum(way * (self._wave(self.places + step * way) - self._wave(self.places)) / step for way in (1, 1j))
-        apart = self.places[:, None] - self.places + np.diag(np.full(len(self.places), np.inf))
+        slope = sum(
+            way * (self._wave(self.positions + step * way) - self._wave(self.positions)) / step for way in (1, 1j)
+        )
+        apart = self.positions[:, None] - self.positions + np.diag(np.full(len(self.positions), np.inf))
         slope += 1j * (self.spins / apart.conj()).sum(axis=1)
         degrees = np.degrees(np.angle(-1j * slope * self.spins * rotation)) + rng.normal(0, 4, len(slope))
-        places = self.places * rotation + shift + rng.normal(0, 1.5, (len(slope), 2)) @ [1, 1j]
-        seen = (abs(places) < 160) & (rng.random(len(places)) < 0.88)
-        return np.c_[SIDE / 2 + places.real, SIDE / 2 - places.imag, degrees][seen]
+        positions = self.positions * rotation + shift + rng.normal(0, 1.5, (len(slope), 2)) @ [1, 1j]
+        seen = (abs(positions) < 160) & (rng.random(len(positions)) < 0.88)
+        return np.c_[SIDE / 2 + positions.real, SIDE / 2 - positions.imag, degrees][seen]
 
     def grey(self, press, turn=None, dpi=500):
         """Give one press as an array of 8-bit grey levels."""
@@ -105,7 +107,7 @@ class Finger:
         skin = (pixels - shift) / rotation
         skin += (rng.normal(0, 0.012, 2) @ [1, 1j]) * skin.conj()
         spirals = np.ones_like(skin)
-        for place, spin in zip(self.places, self.spins, strict=True):
+        for place, spin in zip(self.positions, self.spins, strict=True):
             spirals *= skin - place if spin > 0 else (skin - place).conj()
         ink = (0.5 + 0.5 * np.cos(self._wave(skin) + np.angle(spirals))) * np.clip((170 - abs(pixels)) / 10, 0, 1)
         return np.clip(235 - 190 * ink + rng.normal(0, 6, ink.shape), 0, 255).astype(np.uint8)

@@ -49,20 +49,20 @@ class Examples:
     """How many real people stand behind `strangers`."""
     shortcut: Floats
     """Weights that make the best plain matcher of the encoded features. Training starts from them."""
-    realism: float = 1.0
+    rate_scale: float = 1.0
     """How like real samples the rows are. It scales the learning rate, so less keeps nearer to the plain matcher."""
-    peers: Floats | None = None
+    impostors: Floats | None = None
     """Synthetic strangers that owe nothing to other users. They limit how far company loosens a threshold."""
-    peer_weight: float = 1.0
-    """In (0, 1]: a threshold lets in at most `target_fmr / peer_weight` of the peers."""
-    spare: float = 0.0005
+    impostor_weight: float = 1.0
+    """In (0, 1]: a threshold lets in at most `target_fmr / impostor_weight` of the impostors."""
+    negligible_fnmr: float = 0.0005
     """Company doesn't lower a threshold for the sake of less than about this share of the owner's attempts."""
 
 
 def evenly(observations: Sequence[Observation], count: int) -> list[Observation]:
     """Choose at most `count` from oldest to newest. As an excerpt, they show how a person changes between days."""
-    places = np.linspace(0, len(observations) - 1, min(count, len(observations)))
-    return [observations[round(place)] for place in places]
+    positions = np.linspace(0, len(observations) - 1, min(count, len(observations)))
+    return [observations[round(at)] for at in positions]
 
 
 class Encoder(ABC):

@@ -26,7 +26,7 @@ def fit_curve(strangers: Array, owner: Array, people: int) -> Curve:
     tail = max((outputs[outputs >= tail_start] - tail_start).mean(), spread / 20)
     tail = max(tail, (np.median(owner) - knots[-1]) / (parameters.GAP_TAILS + people / 4))
     body = knots + np.arange(len(knots)) * 1e-3 * spread  # tied outputs must still rise
-    odds -= np.log1p(parameters.DOUBT / (people + 1))
+    odds -= np.log1p(parameters.SMALL_SAMPLE / (people + 1))
     below, above = np.array([1e8, 1e3, 10]), 1e8  # no encoded sample gets as far as the ends
     return np.array(
         [
@@ -36,14 +36,14 @@ def fit_curve(strangers: Array, owner: Array, people: int) -> Curve:
     )
 
 
-def bounded(curve: Curve, alone: Curve, weight: float, spare: float, owner: Array) -> Curve:
+def bounded(curve: Curve, alone: Curve, weight: float, negligible_fnmr: float, owner: Array) -> Curve:
     """Limit what company can gain over the curve of someone `alone` to a factor of 1 / `weight` in the odds.
 
     The odds of a false match are a mixture of the two curves', with `weight` for the second. And at outputs that the
-    owner passes in all but the share `spare` of attempts, they are no lower than for someone alone.
+    owner passes in all but the share `negligible_fnmr` of attempts, they are no lower than for someone alone.
     """
     costs = np.array([0.1, 1, 4, 16])
-    costly = np.quantile(owner.astype(np.float64), spare * costs)
+    costly = np.quantile(owner.astype(np.float64), negligible_fnmr * costs)
     outputs = np.unique(np.r_[curve[0], alone[0, 3:-1], costly])
     with_company, without = (np.interp(outputs, knots[0], knots[1]) for knots in (curve, alone))
     mixed = -np.logaddexp(log(1 - weight + 1e-9) - with_company, log(weight) - without)

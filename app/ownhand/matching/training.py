@@ -33,10 +33,10 @@ def train_template(
     rng = np.random.default_rng([network.seed, *(crc32(own[name][-1].tobytes()) for name in sorted(inputs))])
     branches, matches = {}, {}
     for name, spec in sorted(inputs.items()):
-        places = [at for at, person in enumerate(others) if len(person.get(name, ()))][: spec.population_limit]
-        branches[name], same = train_branch(spec, own[name], [others[at][name] for at in places], network, rng)
-        if places:
-            matches[name] = [places[at] for at in same]
+        positions = [at for at, person in enumerate(others) if len(person.get(name, ()))][: spec.population_limit]
+        branches[name], same = train_branch(spec, own[name], [others[at][name] for at in positions], network, rng)
+        if positions:
+            matches[name] = [positions[at] for at in same]
     # Ids are reported by the input that tells people apart best, since a weak one matches some by chance.
     surest = max(matches, key=lambda name: branches[name].owner_score, default="")
     return Template(branches, matches.get(surest, []))
@@ -51,9 +51,9 @@ def train_branch(
     network = _as_stored(_train_network(_in_log_odds(examples), settings, rng))
     owner = network.weighted_sum(examples.positives)
     curve = fit_curve(network.weighted_sum(examples.strangers), owner, examples.people)
-    if examples.peers is not None:
-        alone = fit_curve(network.weighted_sum(examples.peers), owner, 0)
-        curve = bounded(curve, alone, examples.peer_weight, examples.spare, owner)
+    if examples.impostors is not None:
+        alone = fit_curve(network.weighted_sum(examples.impostors), owner, 0)
+        curve = bounded(curve, alone, examples.impostor_weight, examples.negligible_fnmr, owner)
     if not np.isfinite(curve).all():
         raise TrainingError("The trained network's outputs aren't finite.")
     # A kind's own check of the company leans to safety, and on few people it often drops real ones.
@@ -95,8 +95,8 @@ def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random
     schedule = Schedule(**settings.model_dump(exclude={"hidden", "activation", "seed"}))
     schedule = replace(  # smaller steps against the same pull back, so the weights stray less
         schedule,
-        learning_rate=schedule.learning_rate * examples.realism,
-        weight_decay=schedule.weight_decay / examples.realism,
+        learning_rate=schedule.learning_rate * examples.rate_scale,
+        weight_decay=schedule.weight_decay / examples.rate_scale,
     )
     network = learn(start, examples.positives - centre, examples.negatives - centre, schedule, rng)
     network.layers[0].biases[:] -= centre @ network.layers[0].weights

@@ -8,11 +8,11 @@ from ownhand.matching.template import Template
 State: TypeAlias = Literal["owner", "unsure", "stranger"]
 
 EXPECTED_SHARE = 0.45
-"""A sample adds doubt if it scores below this share of the owner's usual score. More catches more, and alarms more."""
+"""A sample adds suspicion if it scores below this share of the owner's usual score. More catches and alarms more."""
 FEW_PEOPLE = 4, 8
 """That level is scaled by (n + 4) / (n + 8) with n other people, since cautious thresholds lower real scores."""
 ALARM = 2.5
-"""The doubt at which the session is a stranger's."""
+"""The suspicion at which the session is a stranger's."""
 LARGEST_STEP = 1.5
 """The most that one sample moves either sum, so that it takes two to decide."""
 ENOUGH_SUPPORT = 2.0
@@ -22,7 +22,7 @@ ENOUGH_SUPPORT = 2.0
 class Evidence(NamedTuple):
     """What one sample adds to each sum of a `Tally`."""
 
-    doubt: float
+    suspicion: float
     support: float
 
 
@@ -35,18 +35,18 @@ UNJUDGED = Evidence(0, -LARGEST_STEP / 2)
 class Tally(NamedTuple):
     """Two cumulative sums (Page 1954), each of which starts again from zero when it would fall below."""
 
-    doubt: float = 0.0
+    suspicion: float = 0.0
     support: float = 0.0
 
     @property
     def state(self) -> State:
-        if self.doubt >= ALARM:
+        if self.suspicion >= ALARM:
             return "stranger"
-        return "owner" if self.support >= ENOUGH_SUPPORT and self.doubt <= LARGEST_STEP else "unsure"
+        return "owner" if self.support >= ENOUGH_SUPPORT and self.suspicion <= LARGEST_STEP else "unsure"
 
 
 def evidence_of(template: Template, scores: Iterable[float]) -> list[Evidence]:
-    """Doubt measures a score against the owner's usual one, so that a weak input raises few alarms.
+    """Suspicion measures a score against the owner's usual one, so that a weak input raises few alarms.
 
     Support measures it against 1, which nine strangers in ten miss, so that a weak input doesn't vouch for anybody.
     """
@@ -58,4 +58,4 @@ def evidence_of(template: Template, scores: Iterable[float]) -> list[Evidence]:
 
 def add(tally: Tally, evidence: Evidence) -> Tally:
     most = ENOUGH_SUPPORT + LARGEST_STEP  # so that support is soon lost when someone else takes over
-    return Tally(max(tally.doubt + evidence.doubt, 0), min(max(tally.support + evidence.support, 0), most))
+    return Tally(max(tally.suspicion + evidence.suspicion, 0), min(max(tally.support + evidence.support, 0), most))

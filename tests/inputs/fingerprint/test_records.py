@@ -22,8 +22,8 @@ def refusal(record):
 
 
 def assert_holds(observation, view):
-    places = view[:, 0] - 1j * view[:, 1]
-    misses = abs((places - places.mean())[:, None] - (observation[:, 0] + 1j * observation[:, 1]))
+    positions = view[:, 0] - 1j * view[:, 1]
+    misses = abs((positions - positions.mean())[:, None] - (observation[:, 0] + 1j * observation[:, 1]))
     assert len(observation) == len(view)
     assert misses.min(axis=1).max() < 1.5
     assert np.cos(observation[misses.argmin(axis=1), 2] - np.radians(view[:, 2])).min() > np.cos(np.radians(1.1))

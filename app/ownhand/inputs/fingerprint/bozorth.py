@@ -47,9 +47,11 @@ def new_mindtct() -> Any:
 def _binding_record(record: bytes) -> bytes:
     """Rewrite a record in the binding's dialect of ISO 19794-2, whose header is two bytes short."""
     minutiae = Minutiae.of(read_record(record))
-    minutiae = minutiae.take(np.argsort(minutiae.places))  # Bozorth3 expects them from left to right
-    places, directions = minutiae.places, minutiae.directions
-    x, y = (np.clip(np.round(along - along.min()), 0, 0x3FFF).astype(int) for along in (places.real, -places.imag))
+    minutiae = minutiae.take(np.argsort(minutiae.positions))  # Bozorth3 expects them from left to right
+    positions, directions = minutiae.positions, minutiae.directions
+    x, y = (
+        np.clip(np.round(along - along.min()), 0, 0x3FFF).astype(int) for along in (positions.real, -positions.imag)
+    )
     angles = np.round(np.angle(directions) * 128 / np.pi).astype(int) % 256
     ridge_ending, quality = 0x4000, 60
     body = b"".join(struct.pack(">HHBB", ridge_ending | a, b, c, quality) for a, b, c in zip(x, y, angles, strict=True))

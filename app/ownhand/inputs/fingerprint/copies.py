@@ -13,9 +13,9 @@ _WAVE_NUMBERS = (2 * np.pi / np.array([31, 34, 38, 43, 50, 60, 75, 100])).astype
 
 def sketch(observation: Observation) -> NDArray[np.int8]:
     """Sum waves over all pairs of minutiae: 64 bytes that no reordering, shift or rotation changes."""
-    places, directions, _ = Minutiae.of(observation)
-    first, second = np.triu_indices(len(places), 1)
-    steps = places[second] - places[first]
+    positions, directions, _ = Minutiae.of(observation)
+    first, second = np.triu_indices(len(positions), 1)
+    steps = positions[second] - positions[first]
     back = np.exp(-1j * np.angle(steps))
     one, other = directions[first] * back, -directions[second] * back
     # Each term stays the same when the two minutiae swap.

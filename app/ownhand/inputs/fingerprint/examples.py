@@ -31,10 +31,10 @@ def draw_examples(
         source = Minutiae.of(references[turn % len(references)])
         left_out = turn % len(references) if len(references) > 1 else None
         genuine = _pressed_again(source, rng) if left_out is None else source
-        size = int(rng.integers(FEWEST, len(source.places) + 1))
+        size = int(rng.integers(FEWEST, len(source.positions) + 1))
         positives.append(encoder.features(_part(genuine, size, rng), left_out))
         negatives.append(encoder.features(_part(_other_finger(source, rng), size, rng), left_out))
-        whole.append(encoder.features(_part(_other_finger(source, rng), (size + len(source.places)) // 2, rng)))
+        whole.append(encoder.features(_part(_other_finger(source, rng), (size + len(source.positions)) // 2, rng)))
         # A few minutiae fit somewhere on any finger and contradict little, and an impostor may choose to send few.
         tiny.append(encoder.features(_part(_other_finger(source, rng), FEWEST, rng)))
     impostors = _stricter(np.array(whole), np.array(tiny))
@@ -54,23 +54,23 @@ def draw_examples(
 
 def _part(minutiae: Minutiae, size: int, rng: np.random.Generator) -> Observation:
     """Keep so many minutiae nearest to a random place, as a careless press does."""
-    nearest = np.abs(minutiae.places - NEIGHBOURHOOD * _noise(rng, 1)).argsort()
+    nearest = np.abs(minutiae.positions - NEIGHBOURHOOD * _noise(rng, 1)).argsort()
     return minutiae.take(nearest[:size]).observation()
 
 
 def _pressed_again(minutiae: Minutiae, rng: np.random.Generator) -> Minutiae:
     """Stretch the skin, misplace every minutia a little, and swap up to half of them for false ones."""
-    places, directions, reliability = minutiae
-    count = len(places)
+    positions, directions, reliability = minutiae
+    count = len(positions)
     is_false = rng.random(count) < rng.random() / 2
-    places = places + _noise(rng, count) * np.where(is_false, NEIGHBOURHOOD, POSITION_ERROR) / 2
-    places += STRAIN / 2 * _noise(rng, 1) * places.conj()
-    return Minutiae(places, directions * np.exp(1j * rng.normal(0, DIRECTION_ERROR / 2, count)), reliability)
+    positions = positions + _noise(rng, count) * np.where(is_false, NEIGHBOURHOOD, POSITION_ERROR) / 2
+    positions += STRAIN / 2 * _noise(rng, 1) * positions.conj()
+    return Minutiae(positions, directions * np.exp(1j * rng.normal(0, DIRECTION_ERROR / 2, count)), reliability)
 
 
 def _other_finger(minutiae: Minutiae, rng: np.random.Generator) -> Minutiae:
     """A mirror image is like a real print in every statistic, and no rotation turns it into its source."""
-    return _pressed_again(Minutiae(minutiae.places.conj(), minutiae.directions.conj(), minutiae.reliability), rng)
+    return _pressed_again(Minutiae(minutiae.positions.conj(), minutiae.directions.conj(), minutiae.reliability), rng)
 
 
 def _stricter(first: Floats, second: Floats) -> Floats:

@@ -29,7 +29,7 @@ _TOO_FEW = f"The print has fewer than {FEWEST} distinct minutiae."
 class Minutiae(NamedTuple):
     """An observation in the form that geometry needs."""
 
-    places: Points
+    positions: Points
     directions: Points
     """Of unit length."""
     reliability: Floats
@@ -40,11 +40,13 @@ class Minutiae(NamedTuple):
         return cls(x + 1j * y, np.exp(1j * angle), reliability)
 
     def take(self, chosen: NDArray[Any]) -> "Minutiae":
-        return Minutiae(self.places[chosen], self.directions[chosen], self.reliability[chosen])
+        return Minutiae(self.positions[chosen], self.directions[chosen], self.reliability[chosen])
 
     def observation(self) -> Observation:
-        places = self.places - self.places.mean()
-        return np.array([places.real, places.imag, np.angle(self.directions), self.reliability], np.float32).T.copy()
+        positions = self.positions - self.positions.mean()
+        return np.array(
+            [positions.real, positions.imag, np.angle(self.directions), self.reliability], np.float32
+        ).T.copy()
 
 
 def observe(
@@ -56,12 +58,12 @@ def observe(
     """
     if len(x) < FEWEST:
         raise PoorPrint(_TOO_FEW)
-    places = x - 1j * y
-    best = np.lexsort((angle, y, x, np.abs(places - places.mean()).round(3), -quality))[: 2 * MOST]
-    is_close = np.abs(places[best, None] - places[best]) < PERIOD / 3  # one minutia, reported twice
+    positions = x - 1j * y
+    best = np.lexsort((angle, y, x, np.abs(positions - positions.mean()).round(3), -quality))[: 2 * MOST]
+    is_close = np.abs(positions[best, None] - positions[best]) < PERIOD / 3  # one minutia, reported twice
     best = best[is_close.argmax(axis=1) == np.arange(len(best))][:MOST]
     if len(best) < FEWEST:
         raise PoorPrint(_TOO_FEW)
     if max(np.ptp(x[best]), np.ptp(y[best])) > WIDEST:
         raise UnreadablePrint("The minutiae are spread over more than one finger would cover. Check the resolution.")
-    return Minutiae(places, np.exp(1j * angle), reliability).take(best).observation()
+    return Minutiae(positions, np.exp(1j * angle), reliability).take(best).observation()

@@ -41,9 +41,9 @@ def _outlyingness(rows: Numbers) -> float:
 
     Only the edge on its own side counts, since paces have a long tail of slow typists and a short one of fast.
     """
-    places = _kernel(rows, rows[1:])[0]
-    middle, edge = np.quantile(places[1:], [0.5, EDGE])
-    return float((places[0] - middle) / (edge - middle + 1e-9))
+    positions = _kernel(rows, rows[1:])[0]
+    middle, edge = np.quantile(positions[1:], [0.5, EDGE])
+    return float((positions[0] - middle) / (edge - middle + 1e-9))
 
 
 def _leverage(rows: Numbers) -> float:

@@ -10,7 +10,14 @@ from ownhand.inputs.free_text.cohort import comparable, typicality
 from ownhand.inputs.free_text.discriminant import fit_discriminant, residuals
 from ownhand.inputs.free_text.encoder import TextEncoder
 from ownhand.inputs.free_text.features import Numbers, features_in
-from ownhand.inputs.free_text.parameters import EXAMPLES, HALF_TRUSTED, NARROWEST, NEAR_SHARE, PEER_WEIGHT, SPARE
+from ownhand.inputs.free_text.parameters import (
+    EXAMPLES,
+    HALF_TRUSTED,
+    IMPOSTOR_WEIGHT,
+    NARROWEST,
+    NEAR_SHARE,
+    NEGLIGIBLE_FNMR,
+)
 from ownhand.inputs.free_text.writer import RATIOS, Writer, spaced
 
 
@@ -59,16 +66,16 @@ def fit_examples(own: Sequence[Observation], others: Others, rng: np.random.Gene
     repeated = np.tile(real, (ceil(2 * EXAMPLES * trust / max(len(real), 1)), 1))
     simulated = round(len(repeated) * (1 - trust) / trust) if trust else 2 * EXAMPLES
     strangers = np.vstack([repeated, simulated_strangers(simulated)])
-    peers = simulated_strangers(2 * EXAMPLES)
-    peers[: round(NEAR_SHARE * len(peers))] += encoder.writer.mean
+    impostors = simulated_strangers(2 * EXAMPLES)
+    impostors[: round(NEAR_SHARE * len(impostors))] += encoder.writer.mean
     return encoder, Examples(
         positives=np.vstack(positives),
         negatives=ratios(np.vstack([real, shift + simulated_strangers(EXAMPLES)])),
         strangers=ratios(shift + strangers),
         people=round(typical * len(theirs)),
         shortcut=np.eye(RATIOS, dtype=np.float32)[0],
-        realism=len(people) / (len(people) + HALF_TRUSTED),
-        peers=ratios(peers) if theirs else None,
-        peer_weight=PEER_WEIGHT,
-        spare=SPARE,
+        rate_scale=len(people) / (len(people) + HALF_TRUSTED),
+        impostors=ratios(impostors) if theirs else None,
+        impostor_weight=IMPOSTOR_WEIGHT,
+        negligible_fnmr=NEGLIGIBLE_FNMR,
     )

@@ -26,8 +26,8 @@ EDGE, OUTERMOST = 0.95, 1.7
 HIGHEST_LEVERAGE = 4.0
 """A user is also atypical from this many times the usual squared distance, in the distributions of their timings."""
 NEAR_SHARE = 0.05
-"""The share of `Examples.peers` that surround the user. More lowers the owner's weak scores, and so alarms a watch."""
-SPARE, PEER_WEIGHT = 0.04, 1e-4
+"""The share of the impostors that surround the user. More lowers the owner's weak scores, which alarms a watch."""
+NEGLIGIBLE_FNMR, IMPOSTOR_WEIGHT = 0.04, 1e-4
 """See `Examples`. Other people lower a threshold only as far as the owner needs, in case they mislead unnoticed."""
 NARROWEST = 0.8
 """For the first user, strangers are taken to differ by this share of the prior, in case they are all much alike."""

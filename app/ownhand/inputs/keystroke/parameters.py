@@ -49,13 +49,13 @@ class Text(NamedTuple):
     """The spread of how much faster the user gets, as a share of how far a gap is above the knee."""
     other_keyboard: float
     """The spread of the change in all of the user's holds, as on another keyboard."""
-    peer_distance: float
-    """Scales how far peers lie from the user. Less makes the threshold of someone alone stricter."""
+    impostor_distance: float
+    """Scales how far impostors lie from the user. Less makes the threshold of someone alone stricter."""
 
 
-SHARED_PHRASE = Text(stranger_slower=0.3, owner_faster=0, other_keyboard=0.05, peer_distance=1.48)
-OWN_TEXT = Text(stranger_slower=0.45, owner_faster=0.14, other_keyboard=0.18, peer_distance=1.52)
-TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, peer_distance=1.75)
+SHARED_PHRASE = Text(stranger_slower=0.3, owner_faster=0, other_keyboard=0.05, impostor_distance=1.48)
+OWN_TEXT = Text(stranger_slower=0.45, owner_faster=0.14, other_keyboard=0.18, impostor_distance=1.52)
+TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=1.75)
 """On a touch screen. Strangers get no handicap, since a PIN takes little practice."""
 
 KNEE_MS = 46.0
@@ -69,15 +69,15 @@ SCATTER = 0.35
 FOLLOWED = 0.95
 """Strangers follow at least this share of the pattern that the text is taken to dictate, whatever the company does."""
 INDEPENDENT_KEYS = 11
-"""A peer's differences repeat after this many keys, as a long text repeats its letters. More trusts length more."""
+"""An impostor's differences repeat after this many keys, as a long text repeats its letters."""
 MARKED = 0.3
-"""Peers' distance grows as this power of the variance of the user's pattern over the keys."""
-ODD_COMPANY = 0.5
+"""Impostors' distance grows as this power of the variance of the user's pattern over the keys."""
+MOST_MISMATCH = 0.5
 """Company is left out if it is e to this power times as distant, varied and erratic as expected, all multiplied."""
-BEHIND = 2.4
+PRACTICE_LAG = 2.4
 """What is added to that power for each unit by which the company sped up more than the user while enrolling."""
-PEER_WEIGHT = 0.013
-"""However good the company, a threshold lets in at most `target_fmr / PEER_WEIGHT` of the peers."""
+IMPOSTOR_WEIGHT = 0.013
+"""However good the company, a threshold lets in at most `target_fmr / IMPOSTOR_WEIGHT` of the impostors."""
 
 TAPPERS = TYPISTS._replace(
     average=np.array([np.arcsinh(74 / KNEE_MS), TYPISTS.average[1]], np.float32),
@@ -89,22 +89,22 @@ TAPPERS = TYPISTS._replace(
 
 TOUCH_BY_TYPING = 0.35
 """The spread of the noise that all taps of one typing share, as from the grip."""
-TOUCH_PEER_DISTANCE = 1.45
-"""Scales how far peers' touch lies from the user's. Less makes the threshold of someone alone stricter."""
+TOUCH_IMPOSTOR_DISTANCE = 1.45
+"""Scales how far impostors' touch lies from the user's. Less makes the threshold of someone alone stricter."""
 TOUCH_PERSONAL = 2.0
 """How much of the user's offset, and of their pattern over the keys, can be their own. The rest is the layout's."""
 TOUCH_SHOWN = 0.9
 """Touch counts in full for someone alone if their offset and pattern are this large, and less below it."""
 TOUCH_NEARER = 0.2
 """See `Prior.nearer`. For timings alone, `Prior.shifts` takes its place."""
-TOUCH_PEER_WEIGHT = 0.05
-"""As PEER_WEIGHT. It is higher because company on other phones can't always be told from the user's sort."""
-ODD_TOUCH_NOISE, ODD_TOUCH_LEVEL = 1.7, 3.0
+TOUCH_IMPOSTOR_WEIGHT = 0.05
+"""As IMPOSTOR_WEIGHT. It is higher because company on other phones can't always be told from the user's sort."""
+MISMATCHED_TOUCH_NOISE, MISMATCHED_TOUCH_LEVEL = 1.7, 3.0
 """Company is left out if a field of theirs is this many times as noisy, or lies this many of their spreads away."""
 TOUCH_AXES = 20
 """How many correlations are removed. Taps on the same or nearby keys have many more than timings do."""
-TOUCH_REALISM = 0.6
-"""The least `Examples.realism`. It is higher than for timings, so that the network learns the prior's correlations."""
+TOUCH_RATE_SCALE = 0.6
+"""The least `Examples.rate_scale`. It is higher than for timings, so that training learns the prior's correlations."""
 FLAT_TOUCH = 0.5
 """A field whose range over a typing is under this wasn't measured, and counts as missing."""
 MISSING_TOUCH = 0.3

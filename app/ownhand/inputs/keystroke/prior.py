@@ -43,8 +43,8 @@ class _Draws:
 
     def by_key(self, spread: Floats, period: int) -> Floats:
         """Draw a value for each key, repeating after `period` keys."""
-        places = np.arange(self.keys) % period
-        return self.each(spread) * self.normal(2 * period)[:, np.r_[places, period + places[:-1]]]
+        positions = np.arange(self.keys) % period
+        return self.each(spread) * self.normal(2 * period)[:, np.r_[positions, period + positions[:-1]]]
 
     def delays(self, spread: float) -> Floats:
         """Give half of the rows longer gaps throughout."""
@@ -53,12 +53,12 @@ class _Draws:
     def typings(self, means: Floats, tick: float, noise: float = 1.0) -> Floats:
         """Draw a typing by each of these people, as a clock with this tick would time it. `noise` scales it."""
         steps = self.typists.within_key.shape[1]
-        places = self.rng.integers(steps, size=means.shape) + self.each((0, steps)).astype(np.intp)
+        positions = self.rng.integers(steps, size=means.shape) + self.each((0, steps)).astype(np.intp)
         sizes = self.each(self.typists.noise_slope) * np.clip(means - self.each(self.typists.average), -1, 1)
         sizes += self.normal(1) * self.each(self.typists.steadiness)
         rows = (
             means
-            + self.typists.within_key.take(places) * np.exp(sizes) * noise
+            + self.typists.within_key.take(positions) * np.exp(sizes) * noise
             + self.by_typing(self.typists.within_level)
         )
         ticks = np.floor(np.sinh(np.maximum(rows, 0)) / tick + self.rng.random(rows.shape, np.float32))
@@ -88,17 +88,17 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool, ta
     unit = np.abs(within).mean(axis=0) + 1e-3
     text = parameters.TAPPED_TEXT if tapped else parameters.SHARED_PHRASE if shared_text else parameters.OWN_TEXT
 
-    # Peers lie further from a user whose pattern is marked. In a long text they lie nearer, as less is left to chance.
+    # Impostors lie further from a user whose pattern is marked. In a long text they lie nearer.
     many = _Draws(2 * draws.count, keys, rng, typists)
-    distances = text.peer_distance * np.exp(typists.likeness[1] * many.normal(1))
+    distances = text.impostor_distance * np.exp(typists.likeness[1] * many.normal(1))
     distances = distances * np.minimum(marked / draws.each(typists.pattern) ** 2 + 0.1, 0.65) ** parameters.MARKED
     distances *= min(parameters.INDEPENDENT_KEYS / keys, 1) ** 0.15
     # Their level lies halfway from the user's to the average, since it depends on the keyboard and the text too.
     # But where one user is slow, all may be, as with one hand.
     toward_average = np.maximum(everybody - level, -draws.each(typists.between_level)) / 2
-    peers = user + distances * (toward_average + differences(many, parameters.INDEPENDENT_KEYS))
+    impostors = user + distances * (toward_average + differences(many, parameters.INDEPENDENT_KEYS))
     if not shared_text:
-        peers += many.delays(text.stranger_slower)
+        impostors += many.delays(text.stranger_slower)
 
     def shifts(centre: Floats) -> Floats:
         """The company may be quicker or slower than strangers are, or follow less of the text's pattern."""
@@ -113,7 +113,7 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool, ta
         centre=people.mean(axis=0),
         within=within,
         between=parameters.WIDTH * (people - people.mean(axis=0)),
-        peers=many.typings(peers, tick, max(_noise(own, unit), 1) ** 0.5),
+        impostors=many.typings(impostors, tick, max(_noise(own, unit), 1) ** 0.5),
         nearer=0,
         scatter=parameters.SCATTER,
         drift=parameters.DRIFT,
@@ -122,8 +122,8 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool, ta
         stranger_change=draws.delays(text.stranger_slower),
         expand=lambda rows: views(np.maximum(rows, 0)),
         shifts=shifts,
-        peer_weight=parameters.PEER_WEIGHT,
-        oddness=partial(_oddness, own, people, unit),
+        impostor_weight=parameters.IMPOSTOR_WEIGHT,
+        mismatch=partial(_mismatch, own, people, unit),
     )
 
 
@@ -140,7 +140,7 @@ def _progress(rows: Floats) -> float:
     return float(np.clip(paces[:half].mean() - paces[half:].mean(), 0, TYPISTS.between_level[1])) if half else 0
 
 
-def _oddness(own: Floats, expected: Floats, unit: Floats, company: Sample) -> float:
+def _mismatch(own: Floats, expected: Floats, unit: Floats, company: Sample) -> float:
     """Tell how much further off, more varied, more erratic and less practised the company is than expected.
 
     `expected` holds the means of the prior's people. Newcomers around a practised user, or simulated typists, pass 1.
@@ -168,20 +168,24 @@ def _oddness(own: Floats, expected: Floats, unit: Floats, company: Sample) -> fl
         return np.inf
 
     # One user's pattern is a noisy guide, so it must be clearly further off.
-    further = max(ratio(lambda rows: distance(rows - user)), ratio(lambda rows: distance(patterns(rows - user))) / 1.12)
+    remoteness = max(
+        ratio(lambda rows: distance(rows - user)), ratio(lambda rows: distance(patterns(rows - user))) / 1.12
+    )
     varied = ratio(lambda rows: distance(patterns(rows - rows.mean(axis=0))))
     own_noise = sizes(own[-32:] - user).mean()
     noise = np.median(company.sums(sizes(company.deviations)) / company.counts)
     erratic = max(noise / max(own_noise, 1), min(own_noise, 1) / 2 / noise, 1)  # or far too steady for people
     learning = np.median([_progress(rows) for rows in np.split(company.deviations, company.starts[1:])[:16]])
-    behind = max(learning - _progress(own), 0)
+    lag = max(learning - _progress(own), 0)
     # How much slower the company is, in holds and in gaps, than both the user and typists in general.
     theirs, mine, usual = (
         np.array([part.mean() for part in np.array_split(row, 2)])
         for row in (company.means.mean(axis=0), user, expected.mean(axis=0))
     )
-    behind += np.maximum(theirs - np.maximum(mine, usual), 0).sum() / 3
-    return float(np.log(further * max(varied, 1) * erratic) + parameters.BEHIND * behind) / parameters.ODD_COMPANY
+    lag += np.maximum(theirs - np.maximum(mine, usual), 0).sum() / 3
+    return (
+        float(np.log(remoteness * max(varied, 1) * erratic) + parameters.PRACTICE_LAG * lag) / parameters.MOST_MISMATCH
+    )
 
 
 def on_one_clock(own: Floats, people: list[Floats]) -> bool:

@@ -46,7 +46,7 @@ def fit_rhythm(
     prior = typing_prior(rows, rng, shared_text=shared_text, tapped=often_tapped(own))
     people = each_persons_timings(others)
     population = Population(people if on_one_clock(rows, people) else [], prior, rng)
-    deviations, examples = fit_deviations(rows, population, rng, rarity=1 - population.doubt / 6)
+    deviations, examples = fit_deviations(rows, population, rng, rarity=1 - population.prior_share / 6)
     return RhythmEncoder(len(own[0]), deviations), examples
 
 

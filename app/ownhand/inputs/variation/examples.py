@@ -13,7 +13,7 @@ def fit_deviations(
     own: Floats, population: Population, rng: np.random.Generator, rarity: float = 1.0, axes: int = parameters.AXES
 ) -> tuple[Deviations, Examples]:
     """Fit the user's encoder, and draw examples through it. `rarity` scales that feature's starting weight."""
-    prior, count, trust = population.prior, len(population.between), 1 - population.doubt
+    prior, count, trust = population.prior, len(population.between), 1 - population.prior_share
     habits = fit_habits(own, population)
     # People who keep changing are never again just as they were, so their real samples always get drift added.
     real = 0 if prior.fades else real_share(habits)
@@ -24,12 +24,12 @@ def fit_deviations(
     model = Deviations.fit(positives, draw(negatives, count, rng), judged, rng, axes)
 
     centres = np.array([habit.centre for habit in habits])
-    # Peers were drawn around the user's average. Each habit gets its share of them.
+    # Impostors were drawn around the user's average. Each habit gets its share of them.
     shifts = centres - average(own, sample_weights(len(own), prior)[:, None], prior.centre)
-    if not prior.fades:  # these peers vary as all of the user's samples do, so half stay where they are
+    if not prior.fades:  # these impostors vary as all of the user's samples do, so half stay where they are
         shifts = np.vstack([shifts, 0 * shifts])
-    peers = prior.peers + draw(shifts, len(prior.peers), rng) if len(habits) > 1 else prior.peers
-    strangers = peers = model.encode(prior.expand(peers))
+    impostors = prior.impostors + draw(shifts, len(prior.impostors), rng) if len(habits) > 1 else prior.impostors
+    strangers = impostors = model.encode(prior.expand(impostors))
     if population.size:
         strangers = model.encode(prior.expand(_strangers(population, centres, 2 * count, rng)))
     return model, Examples(
@@ -38,9 +38,9 @@ def fit_deviations(
         strangers=strangers,
         people=population.size,
         shortcut=model.plain_matcher(rarity),
-        realism=max(trust, 1 / 4) * (1 + 3 * real * trust),
-        peers=peers if population.size else None,
-        peer_weight=population.peer_weight,
+        rate_scale=max(trust, 1 / 4) * (1 + 3 * real * trust),
+        impostors=impostors if population.size else None,
+        impostor_weight=population.impostor_weight,
     )
 
 
@@ -62,4 +62,4 @@ def _strangers(population: Population, centres: Floats, count: int, rng: np.rand
         means += draw(population.prior.shifts(population.centre), count, rng)
     if population.prior.owner_change is not None:  # other people go on changing after they enrol, as the user does
         means += draw(population.prior.owner_change, count, rng)
-    return np.asarray(means + population.prior.nearer * population.doubt**0.5 * (centres - means) + deviations)
+    return np.asarray(means + population.prior.nearer * population.prior_share**0.5 * (centres - means) + deviations)

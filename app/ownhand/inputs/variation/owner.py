@@ -51,10 +51,10 @@ class Habit:
         for _ in range(3):  # iteratively reweighted least squares, for a Cauchy loss
             centre = average(rows, column / (1 + ((rows - centre) / (2 * scale)) ** 2), centre)
         samples = _effective_count(weights)
-        spare = samples - 1  # one is used up by the centre
+        freedom = samples - 1  # one is used up by the centre
         deviations = np.clip(rows - centre, -8 * scale, 8 * scale)
-        shown = average(np.abs(deviations), column, scale) * (samples / max(spare, 1)) ** 0.5
-        scale = (spare * shown + parameters.SCALE_WORTH * scale) / (spare + parameters.SCALE_WORTH)
+        shown = average(np.abs(deviations), column, scale) * (samples / max(freedom, 1)) ** 0.5
+        scale = (freedom * shown + parameters.SCALE_WORTH * scale) / (freedom + parameters.SCALE_WORTH)
         return cls(rows, centre, scale, deviations / (shown + scale / 10), weights)
 
     def draw(self, count: int, population: Population, rng: np.random.Generator) -> Floats:

@@ -24,10 +24,10 @@ class Prior:
     """A pool of samples' deviations from their person's mean."""
     between: Floats
     """A pool of people's deviations from `centre`."""
-    peers: Floats
+    impostors: Floats
     """Samples of strangers who may be much like the user. A user who is alone is calibrated on them."""
     nearer: float
-    """Calibration strangers move toward the user by this times the root of the doubt, as training saw those people."""
+    """Calibration strangers move toward the user by this times the root of the prior's share."""
     scatter: float
     """Negatives are scattered by this share of `between`, since not all strangers are like those seen."""
     drift: float
@@ -42,13 +42,13 @@ class Prior:
     """Adds to rows the values that follow from their others."""
     shifts: Callable[[Floats], Floats] | None = None
     """Gives, for the company's centre, a pool of ways in which strangers as a whole may lie nearer to the user."""
-    peer_weight: float = 0.0
-    """The least weight that the peers keep in any company."""
-    oddness: Callable[[Sample], float] = lambda _: 0.0
+    impostor_weight: float = 0.0
+    """The least weight that the impostors keep in any company."""
+    mismatch: Callable[[Sample], float] = lambda _: 0.0
     """How unlike the prior's expectation a company is. It counts in full up to 3/4, and not at all from 1."""
 
 
-def peer_weight(people: float) -> float:
+def impostor_weight(people: float) -> float:
     """Give the weight of the threshold for someone alone, beside one that rests on so many people."""
     return 1 / (1 + (people / parameters.PRIOR_WORTH) ** 4)
 
@@ -68,19 +68,19 @@ class Population:
     def __init__(self, people: Sequence[Floats], prior: Prior, rng: np.random.Generator) -> None:
         sample = Sample(people, prior.centre)
         # Fewer people can't show whether they are of the user's sort, and would teach little anyway.
-        trust = float(np.clip(4 - 4 * prior.oddness(sample), 0, 1)) if len(people) >= 4 else 0
+        trust = float(np.clip(4 - 4 * prior.mismatch(sample), 0, 1)) if len(people) >= 4 else 0
         self._sample = sample = sample if trust else Sample([], prior.centre)
         self.prior = prior
         self.size = len(sample.counts)
-        self.doubt = parameters.PRIOR_WORTH / (trust * self.size + parameters.PRIOR_WORTH)
+        self.prior_share = parameters.PRIOR_WORTH / (trust * self.size + parameters.PRIOR_WORTH)
         """The share of what is known that is still the prior's."""
-        self.peer_weight = max(peer_weight(trust * self.size), prior.peer_weight)
-        each = (1 - self.doubt) / max(self.size, 1)
+        self.impostor_weight = max(impostor_weight(trust * self.size), prior.impostor_weight)
+        each = (1 - self.prior_share) / max(self.size, 1)
         self.centre: Floats = prior.centre + each * (sample.means - prior.centre).sum(axis=0)
         self._offsets = sample.means - self.centre
 
         blends = rng.standard_normal((len(prior.between), self.size), np.float32) @ self._offsets
-        self.between: Floats = self.doubt**0.5 * prior.between + each**0.5 * blends
+        self.between: Floats = self.prior_share**0.5 * prior.between + each**0.5 * blends
         """A pool of new people's deviations from `centre`."""
 
         usual, varies = np.abs(prior.within).mean(axis=0), sample.counts > 1
@@ -119,7 +119,7 @@ class Population:
 
         Every real person weighs the same, however many samples they have.
         """
-        real = round(count * (1 - self.doubt))
+        real = round(count * (1 - self.prior_share))
         people = np.arange(real) % max(self.size, 1)
         rows = self._sample.starts[people] + (rng.random(real) * self._sample.counts[people]).astype(np.intp)
         means = draw(self.between, count, rng)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ownhand.inputs.base import Examples, Floats
 from ownhand.inputs.variation.habits import find_habits
-from ownhand.inputs.variation.population import draw, peer_weight, pool_size
+from ownhand.inputs.variation.population import draw, impostor_weight, pool_size
 from ownhand.inputs.vector import parameters
 from ownhand.inputs.vector.geometry import Doubles, direction, evenness, unit
 from ownhand.inputs.vector.space import Space
@@ -89,9 +89,9 @@ def _unshared(space: Space, own: Doubles, others: Sequence[Doubles]) -> float:
 
 
 def _fit(
-    space: Space, own: Doubles, trusted: Sequence[Doubles], doubted: Sequence[Doubles], rng: np.random.Generator
+    space: Space, own: Doubles, trusted: Sequence[Doubles], untrusted: Sequence[Doubles], rng: np.random.Generator
 ) -> tuple[Direction, Examples]:
-    """`trusted` people are trained and calibrated on. `doubted` ones can only make the threshold stricter."""
+    """`trusted` people are trained and calibrated on. `untrusted` ones can only make the threshold stricter."""
     unshared = _unshared(space, own, trusted) if trusted else 1
     own, others = space.place(own), [space.place(rows) for rows in trusted]
     habits = [own[group] for group in find_habits(own.astype(np.float32), np.ones(len(own), np.float32))]
@@ -102,16 +102,16 @@ def _fit(
     spread = parameters.STRANGER_SPREAD / own.shape[1] ** 0.5
 
     # Each person gives 12 distances, so that all weigh the same.
-    seen = np.array([np.resize(1 - model.cosines(rows), 12) for rows in others or map(space.place, doubted)])
+    seen = np.array([np.resize(1 - model.cosines(rows), 12) for rows in others or map(space.place, untrusted)])
     lone = np.median(seen) / parameters.STRANGER_DISTANCE if others else parameters.LONE_DISTANCE
     distance = _own_distance(habits)
     if not distance or (len(own) == 2 and distance > 2 / 3):  # one sample, or two of which one is a stray
         distance = lone
     middle = min(parameters.STRANGER_DISTANCE * distance, 1)
-    if doubted:
+    if untrusted:
         middle = np.clip(np.median(seen), middle / 2, middle)
-    peers = middle * (1 - np.tanh(spread * normal))
-    strangers = unshared * _stranger_distances(seen, spread, normal) if others else peers
+    impostors = middle * (1 - np.tanh(spread * normal))
+    strangers = unshared * _stranger_distances(seen, spread, normal) if others else impostors
     later = min(parameters.LATER_DISTANCE * distance, 0.7 * strangers.mean()) * rng.lognormal(0, 0.4, count)
 
     def rows_at(distances: Doubles, people: Sequence[Doubles]) -> Floats:
@@ -123,10 +123,10 @@ def _fit(
         strangers=rows_at(strangers, others[1::2]),
         people=len(seen),
         shortcut=np.eye(1, own.shape[1] + 1, dtype=np.float32)[0],
-        realism=((len(others) + 1) / (len(others) + parameters.FEWEST_PEOPLE)) ** 2,
-        peers=rows_at(peers, others[1::2]) if others else None,
-        peer_weight=peer_weight(len(others)),
-        spare=parameters.SPARE,
+        rate_scale=((len(others) + 1) / (len(others) + parameters.FEWEST_PEOPLE)) ** 2,
+        impostors=rows_at(impostors, others[1::2]) if others else None,
+        impostor_weight=impostor_weight(len(others)),
+        negligible_fnmr=parameters.NEGLIGIBLE_FNMR,
     )
 
 

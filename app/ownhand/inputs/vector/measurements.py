@@ -13,7 +13,7 @@ from ownhand.inputs.variation.examples import fit_deviations
 from ownhand.inputs.variation.habits import find_habits
 from ownhand.inputs.variation.population import Population, draw
 from ownhand.inputs.vector.geometry import Doubles
-from ownhand.inputs.vector.prior import could_be_simulated, feature_prior, guess_differences, oddness
+from ownhand.inputs.vector.prior import could_be_simulated, feature_prior, guess_differences, mismatch
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,21 +41,21 @@ def fit_measurements(
     prior = feature_prior(rows, guess_differences(own) / unit / np.cosh(rows.mean(axis=0)), rng)
     if others:
         habit = _main_habit(own)
-        peers = _scaled(_peers(own, rng), origin, unit)
+        impostors = _scaled(_impostors(own, rng), origin, unit)
         # The user's samples say nothing of a feature that never changes for them. The company's may, if it too has
         # that value at times, as with a sparse feature's zero.
         if not (suspect := could_be_simulated(own, others) and could_be_simulated(habit, others)):
             steady = (np.ptp(own, axis=0) == 0) & ((np.vstack(others) == own[0]).mean(axis=0) > 1 / 10)
-            peers[:, steady] = draw(np.vstack(people), len(peers), rng)[:, steady]
-        checks = [partial(oddness, _scaled(one, origin, unit), peers if suspect else None) for one in (own, habit)]
-        prior = replace(prior, peers=peers, oddness=lambda company: min(check(company) for check in checks))
+            impostors[:, steady] = draw(np.vstack(people), len(impostors), rng)[:, steady]
+        checks = [partial(mismatch, _scaled(one, origin, unit), impostors if suspect else None) for one in (own, habit)]
+        prior = replace(prior, impostors=impostors, mismatch=lambda company: min(check(company) for check in checks))
     population = Population(people, prior, rng)
     if others and not population.size:  # company that was left out must not set the units either
         return fit_measurements(own, [], rng)
 
-    trust = 1 - population.doubt  # rarity means nothing among people made up around the user
+    trust = 1 - population.prior_share  # rarity means nothing among people made up around the user
     deviations, examples = fit_deviations(rows, population, rng, rarity=trust)
-    examples = replace(examples, realism=max(trust * examples.realism, 0.01))
+    examples = replace(examples, rate_scale=max(trust * examples.rate_scale, 0.01))
     return Measurements(origin, unit, deviations), examples
 
 
@@ -64,11 +64,11 @@ def _main_habit(own: Doubles) -> Doubles:
     return own[max(find_habits(_scaled(own, *_units(own, [])), np.ones(len(own), np.float32)), key=len)]
 
 
-def _peers(own: Doubles, rng: np.random.Generator) -> Doubles:
-    """Draw the peers that the user would have alone, in the features' own units. No company has a say in them."""
+def _impostors(own: Doubles, rng: np.random.Generator) -> Doubles:
+    """Draw the impostors that the user would have alone, in the features' own units. No company has a say in them."""
     origin, unit = _units(own, [])
-    peers = feature_prior(_scaled(own, origin, unit), guess_differences(own) / unit, rng).peers
-    return np.asarray(origin + unit * np.sinh(peers.clip(-6, 6), dtype=np.float64))
+    impostors = feature_prior(_scaled(own, origin, unit), guess_differences(own) / unit, rng).impostors
+    return np.asarray(origin + unit * np.sinh(impostors.clip(-6, 6), dtype=np.float64))
 
 
 def comparable(own: Doubles, others: Sequence[Doubles]) -> list[Floats]:

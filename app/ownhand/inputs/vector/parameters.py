@@ -18,8 +18,8 @@ LONE_DISTANCE = 0.02
 """Stands in for the user's own distance while they have one sample and no company. It accepts only near copies."""
 LATER_DISTANCE = 1.3
 """The user's later samples are taken to be this many times as distant as those enrolled."""
-SPARE = 0.004
-"""See `Examples.spare`. It is large, since most owners of an embedding lie far ahead of every stranger."""
+NEGLIGIBLE_FNMR = 0.004
+"""See `Examples.negligible_fnmr`. It is large, since most owners of an embedding lie far ahead of every stranger."""
 STEADIER = 4.0
 """Company isn't learned from if its people's samples lie this many times as far apart as the user's."""
 FEWEST_PEOPLE = 8
@@ -33,9 +33,9 @@ BY_SIZE = 0.25
 """And by this share of a feature's size, unless the features look standardised."""
 STANDARDISED = 1.4
 """If they do, the nearest differ by this many times the geometric mean of that size and one person's spread."""
-NEAREST_PEER = 0.3
-"""Peers keep from this share to all of those differences, since some people are near in every feature at once."""
-STEADIEST_PEER = 0.6
+NEAREST_IMPOSTOR = 0.3
+"""Impostors keep from this share to all of those differences, since some people are near in every feature at once."""
+STEADIEST_IMPOSTOR = 0.6
 """They vary by this share to all of what the user does, since a steady stranger passes for an erratic user."""
 DRIFT = 0.7
 """How far one person changes, as a share of how far people differ. An enrolment may be one sitting."""
@@ -43,7 +43,7 @@ NEARER = 0.36
 """See `Prior.nearer`. It is larger than for typing, since the network learns many features of few people by heart."""
 SCATTER = 0.2
 """See `Prior.scatter`."""
-ODD_COMPANY = 1.7
+MOST_MISMATCH = 1.7
 """Company is left out if the user stands out from it this many times as much as its own unusual members do."""
 SUSPECT = 2.8
 """Company whose people differ this many times as much as the prior's may loosen a threshold only a little."""

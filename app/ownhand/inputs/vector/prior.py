@@ -16,10 +16,10 @@ def guess_differences(own: Doubles) -> Doubles:
     values = np.median(own, axis=0)
     spread = np.median(np.abs(values - np.median(values)))
     if _looks_standardised(own):
-        # Their sizes may be the person's, or an offset that a model gives everybody. Even the nearest peer differs by
-        # the geometric mean of what those two readings give.
+        # Their sizes may be the person's, or an offset that a model gives everybody. Even the nearest impostor differs
+        # by the geometric mean of what those two readings give.
         nearest = min(spread, parameters.STANDARDISED * (spread * np.median(own.std(axis=0, ddof=1))) ** 0.5)
-        return np.full(len(values), nearest / parameters.NEAREST_PEER)
+        return np.full(len(values), nearest / parameters.NEAREST_IMPOSTOR)
     return np.asarray(parameters.BY_SIZE * np.minimum(np.abs(values), spread))
 
 
@@ -50,32 +50,32 @@ def _varies_evenly(own: Doubles) -> bool:
 def feature_prior(own: Floats, apart: Doubles, rng: np.random.Generator) -> Prior:
     """Make people out of the user's deviations. Plain noise would be told from any real sample, whoever gave it."""
     count, size = pool_size(own.shape[1]), own.shape[1]
-    middle, spare = own.mean(axis=0), len(own) - 1
-    seen = (own[-64:] - middle) * (len(own) / max(spare, 1)) ** 0.5
+    middle, freedom = own.mean(axis=0), len(own) - 1
+    seen = (own[-64:] - middle) * (len(own) / max(freedom, 1)) ** 0.5
     variances = (seen * seen).mean(axis=0)
     typical = np.median(variances[variances > 0]) if variances.any() else 0.1
-    spread = np.sqrt((spare * variances + typical) / len(own)) + 1e-6
+    spread = np.sqrt((freedom * variances + typical) / len(own)) + 1e-6
 
-    real = spare / (spare + 8 + size / 8)  # the share of the variance that real deviations supply
+    real = freedom / (freedom + 8 + size / 8)  # the share of the variance that real deviations supply
     within, between = (1 - real) ** 0.5 * spread * rng.standard_normal((2, count, size), np.float32)
     within += real**0.5 * draw(seen, count, rng)
     between += (real / len(seen)) ** 0.5 * rng.standard_normal((count, len(seen)), np.float32) @ seen
     between *= parameters.BETWEEN
     by_size = np.minimum(apart, 100).astype(np.float32) * rng.standard_normal((count, size), np.float32)
 
-    # Far peers matter too: they show up a network that company has left lopsided about the user.
-    distance = parameters.NEAREST_PEER ** rng.uniform(-1 / 2, 1, (2 * count, 1))
-    steadiness = rng.uniform(parameters.STEADIEST_PEER, 1, (2 * count, 1))
-    peers = middle + distance * draw(between, 2 * count, rng) + np.arcsinh(distance * draw(by_size, 2 * count, rng))
-    peers += (steadiness**2 + 1 / len(own)) ** 0.5 * draw(within, 2 * count, rng)  # `middle` is itself an estimate
-    if spare:  # a feature that never changes for the user, such as padding, may be the same for everybody
-        peers[:, np.ptp(own, axis=0) == 0] = own[0, np.ptp(own, axis=0) == 0]
-    between += np.arcsinh(parameters.NEAREST_PEER * by_size)
+    # Far impostors matter too: they show up a network that company has left lopsided about the user.
+    distance = parameters.NEAREST_IMPOSTOR ** rng.uniform(-1 / 2, 1, (2 * count, 1))
+    steadiness = rng.uniform(parameters.STEADIEST_IMPOSTOR, 1, (2 * count, 1))
+    impostors = middle + distance * draw(between, 2 * count, rng) + np.arcsinh(distance * draw(by_size, 2 * count, rng))
+    impostors += (steadiness**2 + 1 / len(own)) ** 0.5 * draw(within, 2 * count, rng)  # `middle` is itself an estimate
+    if freedom:  # a feature that never changes for the user, such as padding, may be the same for everybody
+        impostors[:, np.ptp(own, axis=0) == 0] = own[0, np.ptp(own, axis=0) == 0]
+    between += np.arcsinh(parameters.NEAREST_IMPOSTOR * by_size)
     return Prior(
         middle,
         within,
         between,
-        peers.astype(np.float32),
+        impostors.astype(np.float32),
         parameters.NEARER,
         parameters.SCATTER,
         parameters.DRIFT,
@@ -83,16 +83,16 @@ def feature_prior(own: Floats, apart: Doubles, rng: np.random.Generator) -> Prio
     )
 
 
-def oddness(own: Floats, peers: Floats | None, company: Sample) -> float:
+def mismatch(own: Floats, impostors: Floats | None, company: Sample) -> float:
     """Tell how far the user stands out from the company, in where their features lie or in which of them vary most.
 
     Each is measured against what the company's own most unusual tenth shows. Company that lies much further off than
-    the `peers`, if they are given, is odd too.
+    the `impostors`, if they are given, is odd too.
     """
-    people, further = len(company.counts), 0.0
-    if peers is not None and (varies := np.ptp(own, axis=0) > 0).any():
-        seen, expected = (np.median(np.abs(rows - own.mean(axis=0)), axis=0) for rows in (company.means, peers))
-        further = float(np.median(seen[varies] / (expected[varies] + 1e-9))) / parameters.SUSPECT
+    people, remoteness = len(company.counts), 0.0
+    if impostors is not None and (varies := np.ptp(own, axis=0) > 0).any():
+        seen, expected = (np.median(np.abs(rows - own.mean(axis=0)), axis=0) for rows in (company.means, impostors))
+        remoteness = float(np.median(seen[varies] / (expected[varies] + 1e-9))) / parameters.SUSPECT
     centre = company.means.mean(axis=0)
     offsets = ((np.vstack([own.mean(axis=0), company.means]) - centre) ** 2).mean(axis=1)
     found = [offsets]
@@ -104,4 +104,4 @@ def oddness(own: Floats, peers: Floats | None, company: Sample) -> float:
         spreads /= spreads.mean(axis=1, keepdims=True)
         found.append(np.log(spreads / spreads[1:].mean(axis=0) + 0.1).var(axis=1))
     ratio = max(values[0] / (np.quantile(values[1:], 0.9) + 1e-9) for values in found)
-    return max(further, float(ratio * (people - 1) / (people + 1) / parameters.ODD_COMPANY))
+    return max(remoteness, float(ratio * (people - 1) / (people + 1) / parameters.MOST_MISMATCH))

@@ -46,7 +46,7 @@ class SessionState(BaseModel):
     tally: Tally = Tally()
     has_been_owner: bool = False
     has_missed: bool = False
-    """Whether it counts toward the user's `watch_misses`, as a new session does while it has any doubt."""
+    """Whether it counts toward the user's `watch_misses`, as a new session does while it has any suspicion."""
 
 
 class _Outcome(NamedTuple):
@@ -137,7 +137,7 @@ def _add_evidence(
         state.tally = watching.add(state.tally, watching.FORGED if is_copy else evidence)
         if not state.has_been_owner and state.tally.state == "owner":
             state.has_been_owner, user.watch_misses = True, 0
-        elif not state.has_been_owner and state.has_missed != bool(state.tally.doubt):
+        elif not state.has_been_owner and state.has_missed != bool(state.tally.suspicion):
             state.has_missed = not state.has_missed
             user.watch_misses, user.watch_missed_at = max(user.watch_misses + (1 if state.has_missed else -1), 0), now
         if state.tally.state == "stranger":

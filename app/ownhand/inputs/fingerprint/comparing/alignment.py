@@ -16,7 +16,7 @@ class Alignment(NamedTuple):
 
     pairs: Floats
     """For each minutia of the probe and each of the reference, a weight from 0 to 1 that they are the same."""
-    places: Points
+    positions: Points
     """The probe's minutiae, turned and shifted onto the reference."""
     directions: Points
 
@@ -27,7 +27,7 @@ def align(probe: Print, gallery: Gallery, similarity: Floats) -> Alignment:
     most = min(CANDIDATES, similarity[0].size)
     mine, theirs = np.divmod(similarity.reshape(count, -1).argpartition(-most)[:, -most:], length)
     reference = np.arange(count)[:, None]
-    here, there = probe.places[mine], gallery.places[reference, theirs]
+    here, there = probe.positions[mine], gallery.positions[reference, theirs]
     turns = gallery.directions[reference, theirs] * probe.directions[mine].conj()
 
     is_real = gallery.reliability[reference, theirs] > 0  # and not padding
@@ -41,7 +41,7 @@ def align(probe: Print, gallery: Gallery, similarity: Floats) -> Alignment:
     start, end = (share * here).sum(axis=1, keepdims=True), (share * there).sum(axis=1, keepdims=True)
     votes = (there - end) * (here - start).conj() / POSITION_ERROR**2 + turns / DIRECTION_ERROR**2
     turn = np.exp(1j * np.angle((share * votes).sum(axis=1, keepdims=True)))
-    return Alignment(pairs, turn * (probe.places - start) + end, turn * probe.directions)
+    return Alignment(pairs, turn * (probe.positions - start) + end, turn * probe.directions)
 
 
 def _compatibility(here: Points, there: Points, turns: Points) -> Floats:

@@ -20,7 +20,7 @@ _PRIOR = np.eye(3 + len(_CENTRES), dtype=np.float32)
 class Placement(NamedTuple):
     """Where the probe's minutiae are expected. The first axis is the reference."""
 
-    places: Points
+    positions: Points
     directions: Points
     variance: Floats
     """Of each place, in square pixels. It is large far from any paired minutia."""
@@ -30,30 +30,30 @@ class Deformation:
     """Bayesian linear regression of the probe's displacement on a shift, an even stretch and seven bumps."""
 
     def __init__(self, probe: Print, gallery: Gallery, alignment: Alignment) -> None:
-        self._targets, self._rigid = gallery.places[..., None], alignment
-        self._modes, ahead = _modes(np.array([probe.places, probe.places + probe.directions]))
+        self._targets, self._rigid = gallery.positions[..., None], alignment
+        self._modes, ahead = _modes(np.array([probe.positions, probe.positions + probe.directions]))
         self._slopes = ahead - self._modes
 
     def fit(self, pairs: Floats) -> Placement:
         """Place each minutia by all pairs but its own, so that a chance pair can't bend the probe to fit itself."""
         modes, rigid = self._modes, self._rigid
         weights = pairs.sum(axis=2) / POSITION_ERROR**2
-        pulls = (pairs @ self._targets)[..., 0] / POSITION_ERROR**2 - weights * rigid.places
+        pulls = (pairs @ self._targets)[..., 0] / POSITION_ERROR**2 - weights * rigid.positions
         covariance = np.linalg.inv((modes.T * weights[:, None]) @ modes + _PRIOR)
         amounts = (covariance @ (pulls @ modes)[..., None])[..., 0]
         variance = np.einsum("rim,im->ri", modes @ covariance, modes)
         from_others = np.maximum(1 - weights * variance, 1e-3)
         directions = rigid.directions + amounts @ self._slopes.T
         return Placement(
-            places=rigid.places + (amounts @ modes.T - variance * pulls) / from_others,
+            positions=rigid.positions + (amounts @ modes.T - variance * pulls) / from_others,
             directions=directions / (np.abs(directions) + 1e-9),
             variance=variance / from_others + POSITION_ERROR**2,
         )
 
 
-def _modes(places: Points) -> Floats:
+def _modes(positions: Points) -> Floats:
     """Give each basis function at each place, scaled so that its coefficient has a standard normal prior."""
-    modes = np.empty((*places.shape, len(_PRIOR)), np.float32)
-    modes[..., 0], modes[..., 1], modes[..., 2] = NEIGHBOURHOOD / 3, STRAIN * places.real, STRAIN * places.imag
-    modes[..., 3:] = STRAIN * NEIGHBOURHOOD * bell(squared(places[..., None] - _CENTRES) / NEIGHBOURHOOD**2)
+    modes = np.empty((*positions.shape, len(_PRIOR)), np.float32)
+    modes[..., 0], modes[..., 1], modes[..., 2] = NEIGHBOURHOOD / 3, STRAIN * positions.real, STRAIN * positions.imag
+    modes[..., 3:] = STRAIN * NEIGHBOURHOOD * bell(squared(positions[..., None] - _CENTRES) / NEIGHBOURHOOD**2)
     return modes

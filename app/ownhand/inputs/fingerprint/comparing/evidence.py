@@ -44,7 +44,7 @@ def compare(probe: Print, gallery: Gallery) -> Comparison:
     placement = deformation.fit(odds / (odds.sum(axis=2, keepdims=True) + 1))
     odds = prior * _closeness(placement, gallery)
 
-    mine = extents(placement.places)
+    mine = extents(placement.positions)
     return Comparison(
         _log_ratios(odds.max(axis=2), probe.reliability, mine - gallery.outlines),
         _log_ratios(odds.max(axis=1), gallery.reliability, gallery.extents - mine.max(axis=2, keepdims=True)),
@@ -54,7 +54,7 @@ def compare(probe: Print, gallery: Gallery) -> Comparison:
 def _closeness(placement: Placement, gallery: Gallery) -> Floats:
     """Give the Gaussian density, up to a factor, of each of the probe's minutiae at each of the references'."""
     precision = 1 / placement.variance[..., None]
-    apart = squared(placement.places[..., None] - gallery.places[:, None]) * precision
+    apart = squared(placement.positions[..., None] - gallery.positions[:, None]) * precision
     askew = squared(placement.directions[..., None] - gallery.directions[:, None]) / DIRECTION_ERROR**2
     return np.asarray(bell(apart + askew) * precision)
 

@@ -28,7 +28,7 @@ def bell(squares: Floats) -> Floats:
     return heights
 
 
-def extents(places: NDArray[Any]) -> Floats:
+def extents(positions: NDArray[Any]) -> Floats:
     """Give how far each place lies in each of twelve directions. The greatest in each direction outline a print."""
-    reaches: Floats = (places[..., None, :] * _COMPASS).real
+    reaches: Floats = (positions[..., None, :] * _COMPASS).real
     return reaches

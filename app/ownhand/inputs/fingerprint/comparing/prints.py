@@ -24,8 +24,8 @@ class Print:
     """One print, with what is known of each minutia's surroundings."""
 
     def __init__(self, observation: Observation) -> None:
-        self.places, self.directions, self.reliability = Minutiae.of(observation)
-        offsets = self.places - self.places[:, None]
+        self.positions, self.directions, self.reliability = Minutiae.of(observation)
+        offsets = self.positions - self.positions[:, None]
         self.descriptors = _descriptors(offsets, self.directions)
         apart = squared(offsets) / (NEIGHBOURHOOD / 2) ** 2
         askew = squared(self.directions - self.directions[:, None]) / (2 * DIRECTION_ERROR) ** 2
@@ -37,13 +37,13 @@ class Gallery:
     """Prints padded to one length, so that a probe is compared with all at once. The first axis is the print."""
 
     def __init__(self, prints: Sequence[Print]) -> None:
-        self.places = _padded([one.places for one in prints], _NOWHERE)
+        self.positions = _padded([one.positions for one in prints], _NOWHERE)
         self.directions = _padded([one.directions for one in prints], 1)
         self.reliability = _padded([one.reliability for one in prints], 0)
         self.density = _padded([one.density for one in prints], 1)
         self.descriptors = _padded([one.descriptors for one in prints], 0).transpose(0, 2, 1).copy()
-        self.extents = extents(self.places)
-        self.outlines = np.array([extents(one.places).max(axis=1, keepdims=True) for one in prints])
+        self.extents = extents(self.positions)
+        self.outlines = np.array([extents(one.positions).max(axis=1, keepdims=True) for one in prints])
 
 
 def _descriptors(offsets: Points, directions: Points) -> Floats:

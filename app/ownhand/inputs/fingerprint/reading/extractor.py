@@ -49,10 +49,10 @@ def _spirals(ridges: Ridges) -> tuple[Floats, Floats, Floats]:
 
 def _is_break(x: Floats, y: Floats, angle: Floats) -> NDArray[np.bool_]:
     """Mark pairs of nearest minutiae that point opposite ways within one period: a break in a ridge, or a bridge."""
-    places = np.column_stack([x, y])
-    first, second = KDTree(places).query_pairs(PERIOD, output_type="ndarray").T
+    positions = np.column_stack([x, y])
+    first, second = KDTree(positions).query_pairs(PERIOD, output_type="ndarray").T
     is_break = np.zeros(len(x), bool)
-    for pair in np.argsort(np.hypot(*(places[first] - places[second]).T)):
+    for pair in np.argsort(np.hypot(*(positions[first] - positions[second]).T)):
         one, other = first[pair], second[pair]
         if np.cos(angle[one] - angle[other]) < 0 and not (is_break[one] or is_break[other]):
             is_break[[one, other]] = True

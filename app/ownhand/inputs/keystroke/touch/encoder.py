@@ -10,7 +10,7 @@ from ownhand.inputs.base import Encoder, Examples, Floats, Observation, Others, 
 from ownhand.inputs.keystroke import parameters
 from ownhand.inputs.keystroke.prior import typing_prior
 from ownhand.inputs.keystroke.rhythm import timings
-from ownhand.inputs.keystroke.touch.prior import joined, touch_oddness, touch_views, with_touch
+from ownhand.inputs.keystroke.touch.prior import joined, touch_mismatch, touch_views, with_touch
 from ownhand.inputs.keystroke.touch.scale import Scale
 from ownhand.inputs.variation.deviations import Deviations
 from ownhand.inputs.variation.examples import fit_deviations
@@ -51,12 +51,14 @@ def fit_touch(
     rhythm = typing_prior(timings(own), rng, shared_text=shared_text, tapped=True)
     prior = with_touch(rhythm, scale.taps(own), scale, rng)
     if others:
-        odd_rhythm = rhythm.oddness(Sample([timings(person) for person in others], rhythm.centre))
-        odd_touch = touch_oddness(scale.taps(own), [scale.taps(person) for person in others])
-        prior = replace(prior, oddness=lambda _: max(odd_rhythm, odd_touch))
+        rhythm_unlike = rhythm.mismatch(Sample([timings(person) for person in others], rhythm.centre))
+        touch_unlike = touch_mismatch(scale.taps(own), [scale.taps(person) for person in others])
+        prior = replace(prior, mismatch=lambda _: max(rhythm_unlike, touch_unlike))
     population = Population([_rows(person, scale) for person in others], prior, rng)
     deviations, examples = fit_deviations(_rows(own, scale), population, rng, axes=parameters.TOUCH_AXES)
-    return TouchEncoder(scale, deviations), replace(examples, realism=max(examples.realism, parameters.TOUCH_REALISM))
+    return TouchEncoder(scale, deviations), replace(
+        examples, rate_scale=max(examples.rate_scale, parameters.TOUCH_RATE_SCALE)
+    )
 
 
 def touch_separations(people: Others) -> Floats:

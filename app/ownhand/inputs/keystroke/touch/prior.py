@@ -56,14 +56,14 @@ def with_touch(rhythm: Prior, own: Floats, scale: Scale, rng: np.random.Generato
     def unchanged(pool: Floats | None) -> Floats | None:
         return None if pool is None else joined(pool, np.zeros((len(pool), fields, keys), np.float32))
 
-    count, peers = len(rhythm.within), len(rhythm.peers)
-    # If the user's taps show little but noise, the device may measure nothing else, and then peers tap alike.
+    count, impostors = len(rhythm.within), len(rhythm.impostors)
+    # If the user's taps show little but noise, the device may measure nothing else, and then impostors tap alike.
     shown = max(float(np.mean(to_average**2)) - 1 / samples, 0) ** 0.5
     distances = min(shown / parameters.TOUCH_SHOWN, 1) * np.exp(
-        TYPISTS.likeness[1] * rng.standard_normal((peers, 1, 1), np.float32)
+        TYPISTS.likeness[1] * rng.standard_normal((impostors, 1, 1), np.float32)
     )
-    # Peers lie only halfway to the average, since everybody may miss a key in the same direction.
-    means = user + parameters.TOUCH_PEER_DISTANCE * distances * (to_average / 2 + differences(peers))
+    # Impostors lie only halfway to the average, since everybody may miss a key in the same direction.
+    means = user + parameters.TOUCH_IMPOSTOR_DISTANCE * distances * (to_average / 2 + differences(impostors))
     return replace(
         rhythm,
         nearer=parameters.TOUCH_NEARER,
@@ -71,25 +71,25 @@ def with_touch(rhythm: Prior, own: Floats, scale: Scale, rng: np.random.Generato
         centre=joined(rhythm.centre[None], (user + to_average)[None])[0],
         within=joined(rhythm.within, noise(count)),
         between=joined(rhythm.between, differences(count)),
-        peers=joined(rhythm.peers, means + noise(peers)),
+        impostors=joined(rhythm.impostors, means + noise(impostors)),
         fades=False,
         drift=rhythm.drift / 2,  # the prior's people differ more in touch, and a user doesn't change more for that
-        peer_weight=parameters.TOUCH_PEER_WEIGHT,
+        impostor_weight=parameters.TOUCH_IMPOSTOR_WEIGHT,
         owner_change=unchanged(rhythm.owner_change),
         stranger_change=unchanged(rhythm.stranger_change),
         expand=partial(touch_views, keys=keys),
     )
 
 
-def touch_oddness(own: Floats, company: Sequence[Floats]) -> float:
-    """Give `Prior.oddness` for touch: other units make a field noisier than the user's, and other devices move it."""
+def touch_mismatch(own: Floats, company: Sequence[Floats]) -> float:
+    """Give `Prior.mismatch` for touch: other units make a field noisier than the user's, and other devices move it."""
     people = [taps.mT.reshape(-1, own.shape[1]) for taps in (own, *company)]
     levels = Sample(people, np.zeros(own.shape[1], np.float32)).means
     middle = np.median(levels[1:], axis=0)
     spread = np.maximum(1.5 * np.median(np.abs(levels[1:] - middle), axis=0), 1 / 2)
     noise = np.median([noise_of(taps[-10:].astype(np.float64)) for taps in company], axis=0).max()
-    by_level = (np.abs(levels[0] - middle) / spread).max() / parameters.ODD_TOUCH_LEVEL
-    return float(max(by_level, np.log(max(noise, 1)) / np.log(parameters.ODD_TOUCH_NOISE)))
+    by_level = (np.abs(levels[0] - middle) / spread).max() / parameters.MISMATCHED_TOUCH_LEVEL
+    return float(max(by_level, np.log(max(noise, 1)) / np.log(parameters.MISMATCHED_TOUCH_NOISE)))
 
 
 def _mixing(own: Floats) -> Floats:
