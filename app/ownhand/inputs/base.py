@@ -71,6 +71,12 @@ class Encoder(ABC):
     version: ClassVar[int] = 1
     """Raise it when the state or the training of this kind changes. Older templates are then retrained."""
 
+    stackable: ClassVar[bool] = False
+    """Whether `restore` also takes many users' states as one stack, to encode the n-th observation for the n-th user.
+
+    See `matching.stacking.stack`. All that differs between such users must then be in arrays.
+    """
+
     @abstractmethod
     def encode(self, observations: Sequence[Observation]) -> Floats:
         """Give one finite row of fixed length for each observation."""
@@ -184,9 +190,14 @@ class Input(BaseModel, ABC):
     def fit(self, own: Sequence[Observation], others: Others, rng: np.random.Generator) -> tuple[Encoder, Examples]:
         """Fit the user's encoder, and draw training examples through it. `own` is oldest first."""
 
+    @property
+    @abstractmethod
+    def trace_type(self) -> np.dtype[Any]:
+        """The type and shape of a trace."""
+
     @abstractmethod
     def trace(self, observation: Observation) -> NDArray[Any]:
-        """Give a short row, of one length and type for this input, by which a copy is recognised."""
+        """Give a few numbers by which a copy is recognised."""
 
     @abstractmethod
     def is_copy(self, trace: NDArray[Any], earlier: NDArray[Any]) -> bool:

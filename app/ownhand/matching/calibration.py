@@ -51,8 +51,16 @@ def bounded(curve: Curve, alone: Curve, weight: float, negligible_fnmr: float, o
 
 
 def to_scores(curve: Curve, outputs: Array) -> NDArray[np.float64]:
-    scores: NDArray[np.float64] = np.logaddexp(0, np.interp(outputs, curve[0], curve[1])) / log(10)
-    return scores
+    return scores_of(log_odds_at(curve, outputs))
+
+
+def log_odds_at(curve: Curve, outputs: Array | float) -> NDArray[np.float64]:
+    log_odds: NDArray[np.float64] = np.interp(outputs, curve[0], curve[1])
+    return log_odds
+
+
+def scores_of(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.logaddexp(0, log_odds) / log(10)
 
 
 def threshold_of(target_fmr: float) -> float:
@@ -62,3 +70,7 @@ def threshold_of(target_fmr: float) -> float:
 def people_needed(target_fmr: float) -> float:
     """How many other people vouch for a threshold: 7 for 10%, 20 for 1%, 64 for 0.1%."""
     return float(2 / target_fmr**0.5)
+
+
+def is_calibrated(people: int, target_fmr: float) -> bool:
+    return people >= people_needed(target_fmr)

@@ -10,35 +10,43 @@ from numpy.typing import NDArray
 from ownhand.inputs.base import Input, Observation
 from ownhand.matching.packing import Format
 
-Traces: TypeAlias = dict[str, NDArray[Any]]
-"""By input name, a row for each observation, oldest first."""
+Trace: TypeAlias = dict[str, NDArray[Any]]
+"""Of one sample, by input name."""
+
+Traces: TypeAlias = dict[str, bytes]
+"""By input name, rows of its `trace_type`, oldest first. Bytes are quicker to store and join than small arrays."""
 
 # Accepted attempts are remembered apart from the rest, so that a run of failures can't push out a sample that passes.
 RECENT_ACCEPTED = 32
 RECENT_OTHERS = 16
 
-_TRACES = Format("traces", 1)
-_RECENT = Format("recent", 1)
+_TRACES = Format("traces", 2, oldest=1)
+_RECENT = Format("recent", 2, oldest=1)
 
 
-def traces_of(inputs: Mapping[str, Input], observations: Mapping[str, Sequence[Observation]]) -> Traces:
-    return {name: np.array([inputs[name].trace(one) for one in held]) for name, held in observations.items() if held}
+def trace_of(inputs: Mapping[str, Input], sample: Mapping[str, Observation]) -> Trace:
+    return {name: inputs[name].trace(observation) for name, observation in sample.items()}
 
 
-def pack_traces(traces: Traces) -> bytes:
-    return _TRACES.pack(traces)
+def pack_traces(inputs: Mapping[str, Input], observations: Mapping[str, Sequence[Observation]]) -> bytes:
+    return _TRACES.pack(
+        {name: b"".join([inputs[name].trace(one).tobytes() for one in held]) for name, held in observations.items()}
+    )
 
 
-def unpack_traces(packed: bytes) -> Traces:
-    traces: Traces = _TRACES.unpack(packed)
-    return traces
+def unpack_traces(inputs: Mapping[str, Input], packed: bytes) -> Traces:
+    return _upgraded(inputs, _TRACES.unpack(packed))
 
 
-def is_replay(inputs: Mapping[str, Input], sample: Traces, earlier: Sequence[Traces]) -> bool:
+def rows_of(spec: Input, traces: bytes) -> NDArray[Any]:
+    return np.frombuffer(traces, spec.trace_type)
+
+
+def is_replay(inputs: Mapping[str, Input], sample: Trace, earlier: Sequence[Traces]) -> bool:
     """Tell whether any input of the sample is a copy."""
-    for name, (trace,) in sample.items():
-        known = [traces[name] for traces in earlier if name in traces]
-        if known and inputs[name].is_copy(trace, np.concatenate(known)):
+    for name, trace in sample.items():
+        known = b"".join([traces.get(name, b"") for traces in earlier])
+        if known and inputs[name].is_copy(trace, rows_of(inputs[name], known)):
             return True
     return False
 
@@ -50,14 +58,23 @@ class Recent:
     accepted: Traces
     others: Traces
 
-    def remember(self, sample: Traces, *, accepted: bool) -> None:
+    def remember(self, sample: Trace, *, accepted: bool) -> None:
         traces, most = (self.accepted, RECENT_ACCEPTED) if accepted else (self.others, RECENT_OTHERS)
         for name, row in sample.items():
-            traces[name] = np.concatenate((traces[name][1 - most :], row)) if name in traces else row
+            traces[name] = traces.get(name, b"")[(1 - most) * row.nbytes :] + row.tobytes()
 
     def to_bytes(self) -> bytes:
         return _RECENT.pack([self.accepted, self.others])
 
     @classmethod
-    def from_bytes(cls, packed: bytes) -> Self:
-        return cls(*_RECENT.unpack(packed))
+    def from_bytes(cls, inputs: Mapping[str, Input], packed: bytes) -> Self:
+        accepted, others = _RECENT.unpack(packed)
+        return cls(_upgraded(inputs, accepted), _upgraded(inputs, others))
+
+
+def _upgraded(inputs: Mapping[str, Input], traces: dict[str, Any]) -> Traces:
+    """Version 1 holds arrays, in which the rows of a short phrase are padded further."""
+    for name, rows in traces.items():
+        if not isinstance(rows, bytes):
+            traces[name] = rows[:, : inputs[name].trace_type.shape[0]].tobytes()
+    return traces

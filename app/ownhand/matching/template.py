@@ -1,6 +1,7 @@
 """One user's template: a network with a calibrated branch for each input."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, Self
@@ -9,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownhand.inputs.base import Input, Observation, Unusable
-from ownhand.matching.branch import Branch
-from ownhand.matching.calibration import people_needed
+from ownhand.matching.branch import Branch, Scored, score_stack
+from ownhand.matching.calibration import is_calibrated
 from ownhand.matching.fusion import fuse
 from ownhand.matching.packing import Format, FormatError
+from ownhand.matching.stacking import Flattened, flatten, stack, unflatten
 
-_FORMAT = Format("template", 3)
+_FORMAT = Format("template", 4)
 _NOT_LEARNED = Unusable("too_short", "The sample has no input that this user has enrolled.")
 
 
@@ -63,7 +65,7 @@ class Template:
 
         Each is scored on the inputs that it has, so every subset holds the target by itself.
         """
-        if samples and len(self.branches) == 1:  # the usual case, and this is a tenth of the time of a score
+        if samples and len(self.branches) == 1:  # the usual case, which needs no grouping
             ((name, branch),) = self.branches.items()
             return branch.score([sample[name] for sample in samples])
         groups: dict[tuple[str, ...], list[int]] = {}
@@ -83,25 +85,19 @@ class Template:
 
     def calibrated(self, target_fmr: float) -> bool:
         """Tell whether enough other people stand behind the threshold for this target."""
-        return self.people >= people_needed(target_fmr)
+        return is_calibrated(self.people, target_fmr)
 
     def to_bytes(self) -> bytes:
         return _FORMAT.pack(
-            [[name, one.spec.kind, one.encoder.version, one.state()] for name, one in self.branches.items()]
+            flatten([[name, one.spec.kind, one.encoder.version, one.state()] for name, one in self.branches.items()])
         )
 
     @classmethod
     def from_bytes(cls, packed: bytes, inputs: Mapping[str, Input]) -> Self:
         """Reverse `to_bytes`. Raises FormatError for damaged bytes, or a template of other inputs."""
-        content = _FORMAT.unpack(packed)
-        try:
-            versions = {name: (kind, version) for name, kind, version, _ in content}
-            trained = {name: spec for name, spec in inputs.items() if name in versions or not spec.optional}
-            if versions == {name: (spec.kind, spec.encoder.version) for name, spec in trained.items()}:
-                return cls({name: Branch.restore(inputs[name], state) for name, _, _, state in content})
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise FormatError("The template is damaged.") from error
-        raise FormatError("The template was trained on other inputs, or by another version of their encoders.")
+        with _reading():
+            states = _states(unflatten(_flattened(packed)), inputs)
+            return cls({name: Branch.restore(inputs[name], state) for name, state in states.items()})
 
     def describe(self) -> dict[str, Any]:
         """Give all that the template holds, ready for JSON. Weights are listed branch after branch."""
@@ -113,6 +109,55 @@ class Template:
             "shortcut": [weight for one in networks.values() if one.shortcut is not None for weight in one.shortcut],
         }
         return {key: _plain(value) for key, value in described.items()}
+
+
+def can_score_together(inputs: Mapping[str, Input]) -> bool:
+    return [spec.encoder.stackable for spec in inputs.values()] == [True]
+
+
+def score_together(
+    inputs: Mapping[str, Input], packed: Sequence[bytes], samples: Sequence[Mapping[str, Observation]]
+) -> list[Scored | None]:
+    """Score the n-th sample on the n-th template, as `Template.score` would. Templates of one layout share the work.
+
+    None is for a sample that needs `Template` itself: one with touch, say, or beside one that is objected to.
+    """
+    scored: list[Scored | None] = [None] * len(packed)
+    ((name, spec),) = inputs.items()
+    with _reading():
+        stored = list(map(_flattened, packed))
+        groups: dict[bytes, list[int]] = {}
+        for position, one in enumerate(stored):
+            groups.setdefault(one.layout, []).append(position)
+        for positions in groups.values():
+            state = _states(stack([stored[at] for at in positions]), inputs)[name]
+            found = score_stack(spec, state, [samples[at][name] for at in positions])
+            for position, result in zip(positions, found or (), strict=False):
+                scored[position] = result
+    return scored
+
+
+def _flattened(packed: bytes) -> Flattened:
+    return Flattened(*_FORMAT.unpack(packed))
+
+
+def _states(content: list[Any], inputs: Mapping[str, Input]) -> dict[str, list[Any]]:
+    """Give the state of each input's branch."""
+    versions = {name: (kind, version) for name, kind, version, _ in content}
+    trained = {name: spec for name, spec in inputs.items() if name in versions or not spec.optional}
+    if versions != {name: (spec.kind, spec.encoder.version) for name, spec in trained.items()}:
+        raise FormatError("The template was trained on other inputs, or by another version of their encoders.")
+    return {name: state for name, _, _, state in content}
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except FormatError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise FormatError("The template is damaged.") from error
 
 
 def _plain(value: Any) -> Any:

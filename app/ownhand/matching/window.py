@@ -124,6 +124,8 @@ def samples_needed(inputs: Mapping[str, Input], needs: Mapping[str, int]) -> int
 def usable_part(inputs: Mapping[str, Input], sample: Extracted) -> dict[str, Observation] | Unusable:
     """Give the sample without its unusable optional inputs, or else its gravest fault. A script spoils any sample."""
     usable = {name: value for name, value in sample.items() if not isinstance(value, Unusable)}
+    if len(usable) == len(sample):
+        return usable
     faults = [
         value
         for name, value in sample.items()
@@ -136,6 +138,10 @@ def usable_part(inputs: Mapping[str, Input], sample: Extracted) -> dict[str, Obs
 
 def pack_observations(observations: Observations) -> bytes:
     return _OBSERVATIONS.pack(_stacked(observations))
+
+
+def pack_sample(sample: Mapping[str, Observation]) -> bytes:
+    return _OBSERVATIONS.pack({name: observation[None] for name, observation in sample.items()})
 
 
 def unpack_observations(packed: bytes) -> Observations:

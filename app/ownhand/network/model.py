@@ -24,14 +24,16 @@ class Network:
 
     All weights lie in the one flat array `parameters`, of which `layers` and `shortcut` are views.
     A learning rule can thus move them all in one operation, and a gradient is a network of the same shape.
+    If `parameters` has several rows, it is a stack of networks, and the n-th of them takes the n-th row of input.
     """
 
     __slots__ = ("activation", "layers", "parameters", "shape", "shortcut")
 
     def __init__(self, shape: Sequence[int], activation: ActivationName, parameters: Array) -> None:
         """`parameters` holds each layer's weights and then its biases, and last the shortcut, if there is one."""
-        if shape[-1] != 1 or len(parameters) - count_parameters(shape, shortcut=False) not in (0, shape[0]):
-            raise ValueError(f"{len(parameters)} parameters don't make a network of shape {shape} with one output.")
+        *stack, count = parameters.shape
+        if shape[-1] != 1 or count - count_parameters(shape, shortcut=False) not in (0, shape[0]):
+            raise ValueError(f"{count} parameters don't make a network of shape {shape} with one output.")
         self.shape = list(shape)
         self.activation = activation
         self.parameters = parameters
@@ -39,10 +41,10 @@ class Network:
         start = 0
         for inputs, neurons in pairwise(shape):
             biases = start + inputs * neurons
-            weights = parameters[start:biases].reshape(inputs, neurons)
+            weights = parameters[..., start:biases].reshape(*stack, inputs, neurons)
             start = biases + neurons
-            self.layers.append(Layer(weights, parameters[biases:start]))
-        self.shortcut = parameters[start:] if len(parameters) > start else None
+            self.layers.append(Layer(weights, parameters[..., biases:start]))
+        self.shortcut = parameters[..., start:] if count > start else None
 
     @classmethod
     def random(
@@ -60,13 +62,14 @@ class Network:
     def forward(self, rows: Array) -> tuple[list[Array], Array]:
         """Give what each layer receives, and the output neuron's weighted sum, for each row."""
         activate = ACTIVATIONS[self.activation].apply
+        times, dot = (np.vecmat, np.vecdot) if self.parameters.ndim > 1 else (np.matmul, np.matmul)
         signals = [rows]
         for weights, biases in self.layers[:-1]:
-            signals.append(activate(signals[-1] @ weights + biases))
+            signals.append(activate(times(signals[-1], weights) + biases))
         weights, biases = self.layers[-1]
-        sums = signals[-1] @ weights[:, 0] + biases
+        sums = dot(signals[-1], weights[..., 0]) + biases[..., 0]
         if self.shortcut is not None:
-            sums += rows @ self.shortcut
+            sums += dot(rows, self.shortcut)
         return signals, sums
 
     def weighted_sum(self, rows: Array) -> Array:

@@ -10,7 +10,6 @@ from ownhand.service.bodies import Purpose, check_complexity, parse_body
 from ownhand.service.definitions import definition_of
 from ownhand.service.errors import Refusal
 from ownhand.service.names import Address
-from ownhand.service.runtime.batching import each
 from ownhand.service.runtime.runtime import Runtime
 from ownhand.service.runtime.workers import PackedList, WorkerLost, WorkerPool, yielding_the_core
 from ownhand.storage.store import Store
@@ -18,12 +17,11 @@ from ownhand.storage.store import Store
 INLINE_BYTES = 32 * 1024  # a longer body would hold up the event loop for a millisecond or more
 
 
-class Body(NamedTuple):
+class Request(NamedTuple):
     purpose: Purpose
-    collection_id: int
-    definition: str
     address: Address
-    content: bytes
+    body: bytes
+    idempotency_key: bytes | None = None
 
 
 @dataclass(slots=True)
@@ -36,56 +34,58 @@ class Submission:
     """The caller's own id for the attempt, or for the watched session."""
 
 
-async def extract(runtime: Runtime, body: Body) -> Submission:
+async def extract(runtime: Runtime, collection_id: int, definition: str, request: Request) -> Submission:
     """Validate the body and extract its samples. A long body or a heavy input goes to a worker."""
-    pool = runtime.scoring if body.purpose in ("verify", "watch") else runtime.enrolling
-    if len(body.content) <= INLINE_BYTES:
-        submission = await runtime.batched(_extract_batch, body)
+    pool = runtime.scoring if request.purpose in ("verify", "watch") else runtime.enrolling
+    if fits_inline(request):
+        submission = extract_inline(definition, request)
     else:
-        submission = await pool.run(body.collection_id, _extract_in_worker, body)
-    if definition_of(body.definition).is_heavy:
-        await _extract_heavy(pool, body, submission.samples)
+        submission = await pool.run(collection_id, _extract_in_worker, definition, request)
+    if definition_of(definition).is_heavy:
+        await _extract_heavy(pool, collection_id, definition, submission.samples)
     return submission
 
 
-async def _extract_batch(_runtime: Runtime, bodies: list[Body]) -> list[Submission | Exception]:
-    return each(_extract_light, bodies)
+def fits_inline(request: Request) -> bool:
+    return len(request.body) <= INLINE_BYTES
 
 
-@yielding_the_core()
-def _extract_in_worker(_store: Store, body: Body) -> Submission:
-    check_complexity(body.purpose, body.content)
-    submission = _extract_light(body)
-    submission.samples = PackedList(submission.samples)
-    return submission
-
-
-def _extract_light(body: Body) -> Submission:
-    fields = parse_body(body.purpose, body.definition, body.content)
-    inputs = (definition := definition_of(body.definition)).inputs
-    samples = [
-        {name: value if inputs[name].is_heavy else inputs[name].extract(value) for name, value in sample.items()}
-        for sample in fields.get("samples") or [fields["sample"]]
-    ]
-    address = body.address.with_profile(fields.get("profile"))
+def extract_inline(stored: str, request: Request) -> Submission:
+    """Leave the values of heavy inputs as they came."""
+    fields, definition = parse_body(request.purpose, stored, request.body), definition_of(stored)
+    samples = fields.get("samples") or [fields["sample"]]
+    for sample in samples:
+        for name, value in sample.items():
+            if not (spec := definition.inputs[name]).is_heavy:
+                sample[name] = spec.extract(value)
     return Submission(
-        address,
+        request.address.with_profile(fields.get("profile")),
         samples,
         definition.target_for(fields.get("target_fmr")),
         fields.get("reference", fields.get("session")),
     )
 
 
-async def _extract_heavy(pool: WorkerPool, body: Body, samples: Sequence[dict[str, Any]]) -> None:
+@yielding_the_core()
+def _extract_in_worker(_store: Store, definition: str, request: Request) -> Submission:
+    check_complexity(request.purpose, request.body)
+    submission = extract_inline(definition, request)
+    submission.samples = PackedList(submission.samples)
+    return submission
+
+
+async def _extract_heavy(
+    pool: WorkerPool, collection_id: int, definition: str, samples: Sequence[dict[str, Any]]
+) -> None:
     """One job a value, so that a crash in native code costs that sample alone. As many run at once as fit."""
-    inputs = definition_of(body.definition).inputs
+    inputs = definition_of(definition).inputs
     pending = [(sample, name) for sample in samples for name in sample if inputs[name].is_heavy]
 
     async def extract_some() -> None:
         while pending:
             sample, name = pending.pop()
             try:
-                sample[name] = await pool.run_once(body.collection_id, _extract, body.definition, name, sample[name])
+                sample[name] = await pool.run_once(collection_id, _extract, definition, name, sample[name])
             except WorkerLost:
                 sample[name] = Unusable("poor_quality", "The capture couldn't be read.", retryable=False)
 

@@ -9,6 +9,7 @@ from ownhand.inputs.fingerprint.parameters import SAME_CAPTURE
 
 _WAVE_NUMBERS = (2 * np.pi / np.array([31, 34, 38, 43, 50, 60, 75, 100])).astype(np.float32)
 """Radians a pixel. They are part of the stored traces' format, so they can't change."""
+SKETCH_TYPE = np.dtype((np.int8, 8 * len(_WAVE_NUMBERS)))
 
 
 def sketch(observation: Observation) -> NDArray[np.int8]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from ownhand.inputs.base import Encoder, Examples, Floats, Input, Observation, Others, Unusable
-from ownhand.inputs.fingerprint.copies import is_same_capture, sketch
+from ownhand.inputs.fingerprint.copies import SKETCH_TYPE, is_same_capture, sketch
 from ownhand.inputs.fingerprint.encoder import FEATURES, FingerprintEncoder
 from ownhand.inputs.fingerprint.errors import PoorPrint, UnreadablePrint
 from ownhand.inputs.fingerprint.examples import draw_examples
@@ -89,6 +89,10 @@ class FingerprintInput(Input):
         references = list(compress(latest, main_finger(latest).members))
         encoder = FingerprintEncoder(references)
         return encoder, draw_examples(encoder, references, others, rng)
+
+    @property
+    def trace_type(self) -> np.dtype[Any]:
+        return SKETCH_TYPE
 
     def trace(self, observation: Observation) -> NDArray[Any]:
         return sketch(observation)

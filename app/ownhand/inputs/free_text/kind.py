@@ -101,6 +101,10 @@ class FreeTextInput(Input):
     def fit(self, own: Sequence[Observation], others: Others, rng: np.random.Generator) -> tuple[Encoder, Examples]:
         return fit_examples(own, others, rng)
 
+    @property
+    def trace_type(self) -> np.dtype[Any]:
+        return replay.trace_type()
+
     def trace(self, observation: Observation) -> NDArray[Any]:
         return observation[FEATURES:].astype(np.int16)
 

@@ -1,6 +1,7 @@
 """Recognising a copy of an earlier typing, by how many of their timings agree."""
 
 from math import comb
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from ownhand.inputs.base import Floats
 
 KEYS = 16
-"""A trace is the hold and gap of this many keys, in whole milliseconds: 64 bytes."""
+"""A trace is the hold and gap of this many keys at most, in whole milliseconds: 64 bytes."""
 TOLERANCE_MS = 4
 """A timing lies between two events, each of which may be jittered by 2 ms."""
 LEAST_AGREEMENT = 0.6
@@ -22,15 +23,20 @@ USUAL_CHANCE, USUAL_WEIGHT = 0.25, 3
 HIGHEST_CHANCE = 0.75
 """So that attempts built to agree in part can't teach the check that agreement is normal."""
 
-_MISSING = -100
+_BLANK = np.full(2 * KEYS, -100, np.int16)
+_NEVER = np.int16(-200)
 _ADD_BYTES = np.full(2 * KEYS // 8, 0x0101010101010101, np.uint64)
 
 
-def trace_of(timings: Floats) -> NDArray[np.int16]:
+def trace_type(keys: int = KEYS) -> np.dtype[Any]:
+    """The length is a multiple of 8, for `is_copy` to count 8 timings at a time."""
+    return np.dtype((np.int16, min(2 * keys + -2 * keys % 8, 2 * KEYS)))
+
+
+def trace_of(timings: Floats, length: int = 2 * KEYS) -> NDArray[np.int16]:
     """Take holds and gaps in turn, each under 32 seconds or NaN."""
-    trace = np.empty(2 * KEYS, np.int16)
-    trace.fill(_MISSING)
-    trace[: len(timings)] = np.fmax(timings[: 2 * KEYS], _MISSING)
+    trace = _BLANK[:length].copy()
+    trace[: len(timings)] = np.fmax(timings[:length], _BLANK[0])
     return trace
 
 
@@ -38,15 +44,15 @@ def is_copy(trace: NDArray[np.int16], earlier: NDArray[np.int16]) -> bool:
     """Tell whether a row agrees in every timing that both have, or in too many for this user to repeat by chance."""
     known = trace >= 0
     # As unsigned numbers, differences below the window wrap round to above it, and one comparison tests both ends.
-    lowest = trace - TOLERANCE_MS
+    lowest = np.where(known, trace - TOLERANCE_MS, _NEVER)
     agree = np.subtract(earlier, lowest, order="C").view(np.uint16) <= 2 * TOLERANCE_MS
-    agree &= known
     # The product gathers each row's count in its top byte, several times faster than a sum along rows.
-    counts = agree.view(np.uint64).dot(_ADD_BYTES) >> 56
-    most = int(counts[counts.argmax()])
+    counts = agree.view(np.uint64).dot(_ADD_BYTES[: len(trace) // 8])
+    most = counts.item(counts.argmax()) >> 56
     enough = LEAST_AGREEMENT * np.count_nonzero(known)
     if most < enough:
         return False
+    counts >>= 56
     close = counts >= enough
     unrelated = np.flatnonzero(counts < enough)
     chances = _chances(trace, agree[unrelated[counts[unrelated].argsort(kind="stable")[-NEIGHBOURS:]]])

@@ -140,8 +140,12 @@ class KeystrokeInput(Input):
             [typing for typing in own if len(typing) == usual], others, rng, shared_text=bool(self.phrase)
         )
 
+    @cached_property
+    def trace_type(self) -> np.dtype[Any]:
+        return replay.trace_type(len(self.phrase) if self.phrase else MOST_KEYS)
+
     def trace(self, observation: Observation) -> NDArray[Any]:
-        return replay.trace_of(observation[:, :2].ravel())
+        return replay.trace_of(observation[:, :2].ravel(), *self.trace_type.shape)
 
     def is_copy(self, trace: NDArray[Any], earlier: NDArray[Any]) -> bool:
         return replay.is_copy(trace, earlier)

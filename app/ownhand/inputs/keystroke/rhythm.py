@@ -21,6 +21,7 @@ _OTHER_LENGTH = Unusable("wrong_text", "The text isn't as long as the one that t
 @dataclass(frozen=True, slots=True)
 class RhythmEncoder(Encoder):
     version: ClassVar[int] = 3
+    stackable: ClassVar[bool] = True
 
     keys: int
     deviations: Deviations

@@ -21,6 +21,7 @@ from ownhand.inputs.signature.paths import (
 )
 
 _EVERY = 4
+OUTLINE_TYPE = np.dtype((np.float16, (2, 2 * (KEPT_POINTS // _EVERY))))
 _SLIDES = np.cos(np.outer(np.arange(5), np.linspace(0, np.pi, KEPT_POINTS // _EVERY)))
 """Slow shifts along the path. Resampling causes them, by cutting corners and the ends of strokes."""
 _LAST = KEPT_POINTS // _EVERY - 1

@@ -10,7 +10,7 @@ from pydantic import Field
 from ownhand.inputs.base import Encoder, Examples, Form, Input, Observation, Others, Unusable
 from ownhand.inputs.offline import Offline
 from ownhand.inputs.signature.comparison import ASPECTS
-from ownhand.inputs.signature.copies import is_same_drawing, is_too_simple, outline
+from ownhand.inputs.signature.copies import OUTLINE_TYPE, is_same_drawing, is_too_simple, outline
 from ownhand.inputs.signature.encoder import SignatureEncoder
 from ownhand.inputs.signature.examples import fit_signatures
 from ownhand.inputs.signature.strokes import Strokes, read_strokes
@@ -66,6 +66,10 @@ class SignatureInput(Input):
 
     def fit(self, own: Sequence[Observation], others: Others, rng: np.random.Generator) -> tuple[Encoder, Examples]:
         return fit_signatures(own[-_REFERENCES:], rng)
+
+    @property
+    def trace_type(self) -> np.dtype[Any]:
+        return OUTLINE_TYPE
 
     def trace(self, observation: Observation) -> NDArray[Any]:
         return outline(observation)

@@ -49,10 +49,12 @@ class Deviations:
         length, encoded = len(judged), model.encode(others)
         nearest = np.argsort(encoded @ model.plain_matcher())[-len(others) // 16 :]
         costs = encoded[nearest, length : 3 * length].mean(axis=0).reshape(2, length)
-        return replace(model, stand_ins=np.vstack([others[nearest].mean(axis=0), costs]))
+        return replace(model, stand_ins=np.vstack([others[nearest].mean(axis=0), costs])[:, None])
 
     def encode(self, rows: Floats) -> Floats:
         """Give each value's signed miss, its cost, and its cost given the others; then the row's rarity and habit."""
+        if self.gains.ndim > 3:  # a stack of users' models, and a row for each
+            rows = rows[:, None]
         missing = np.isnan(rows)
         if incomplete := missing.any():
             rows = np.where(missing, self.stand_ins[0], rows)
@@ -67,18 +69,18 @@ class Deviations:
         costs = np.log1p(np.minimum(costs, 30, out=costs), out=costs)
         if incomplete:
             # Past the two that a typo loses, each costs more: whoever withholds many may have chosen them.
-            surcharge = 1 + np.maximum(missing.sum(axis=1, keepdims=True, dtype=np.float32) - 2, 0) / 22
-            np.copyto(costs[1:], self.stand_ins[1:, None] * surcharge, where=missing)
-        rarity = costs[0].sum(axis=1, keepdims=True) / 4
-        return np.concatenate(
-            [squashed[0 if habits else 1] * parameters.SIGNED_GAIN, costs[1], costs[2], rarity, *habits], axis=1
-        )
+            surcharge = 1 + np.maximum(missing.sum(axis=-1, keepdims=True, dtype=np.float32) - 2, 0) / 22
+            np.copyto(costs[1:], self.stand_ins[1:] * surcharge, where=missing)
+        rarity = costs[0].sum(axis=-1, keepdims=True) / 4
+        signed = squashed[0 if habits else 1] * parameters.SIGNED_GAIN
+        encoded = np.concatenate([signed, costs[1], costs[2], rarity, *habits], axis=-1)
+        return encoded.reshape(len(rows), encoded.shape[-1])
 
     def plain_matcher(self, rarity: float = 1.0) -> Floats:
         """Give weights on an encoded row that make a robust likelihood ratio of the user against the population."""
         length = self.centres.shape[-1]
         weights = np.repeat([0, -1, 4 * rarity * parameters.RARITY], [length, 2 * length, 1])
-        widths = self._widths()
+        widths = self._widths()[:, 0]
         return np.concatenate([weights, widths.mean() - widths if len(widths) > 1 else []]).astype(np.float32)
 
     def state(self) -> dict[str, Any]:
@@ -92,11 +94,11 @@ class Deviations:
 
     def _widths(self) -> Floats:
         """Give the log of each habit's volume, on the scale of the costs. A wide habit is easier to match."""
-        return np.asarray(np.log(self.scales[1:, 0]).sum(axis=1))
+        return np.asarray(np.log(self.scales[1:]).sum(axis=-1))
 
     def _nearest_habit(self, offsets: Floats) -> tuple[Floats, list[Floats]]:
         """Keep the offsets from the population and from each row's likeliest habit, and give that habit as one-hot."""
-        costs = np.log1p(offsets[1:] ** 2).sum(axis=2) + self._widths()[:, None] / 2
+        costs = np.log1p(offsets[1:] ** 2).sum(axis=-1) + self._widths() / 2
         habits = costs.argmin(axis=0)
-        offsets[1] = offsets[habits + 1, np.arange(len(habits))]
+        offsets[1] = offsets[habits + 1, *np.indices(habits.shape, sparse=True)]
         return offsets[:2], [np.eye(len(costs), dtype=np.float32)[habits]]

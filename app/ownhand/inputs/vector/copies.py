@@ -5,6 +5,7 @@ import numpy as np
 from ownhand.inputs.base import Floats, Observation
 
 _GROUPS = 16
+TRACE_TYPE = np.dtype((np.float32, _GROUPS))
 # A real sample can repeat exactly unless it has this many different values that aren't round, or this many of any sort.
 _FINE_VALUES = 8
 _ANY_VALUES = 48

@@ -99,6 +99,10 @@ class VectorInput(Input):
         model, examples = fit(rows, people, rng)
         return VectorEncoder(model), examples
 
+    @property
+    def trace_type(self) -> np.dtype[Any]:
+        return copies.TRACE_TYPE
+
     def trace(self, observation: Observation) -> NDArray[Any]:
         return copies.trace(observation)
 

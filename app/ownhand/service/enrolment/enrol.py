@@ -9,7 +9,7 @@ from ownhand.inputs.base import Fault
 from ownhand.service.enrolment.commit import MOST_PROFILES, Outcome, commit, train_and_commit
 from ownhand.service.enrolment.train import ProfileUpdate, TrainingJob
 from ownhand.service.errors import Refusal
-from ownhand.service.extraction import Body, extract
+from ownhand.service.extraction import Request, extract
 from ownhand.service.lookup import find_collection
 from ownhand.service.names import Address, Status
 from ownhand.service.runtime.runtime import Runtime
@@ -34,7 +34,7 @@ class Enrolment(BaseModel):
 async def enrol(runtime: Runtime, address: Address, body: bytes) -> Enrolment:
     """Store the samples and the template trained on them together, or neither."""
     collection = await runtime.read(find_collection, address.collection)
-    submission = await extract(runtime, Body("enrol", collection.id, collection.definition, address, body))
+    submission = await extract(runtime, collection.id, collection.definition, Request("enrol", address, body))
     profile = submission.address.profile_or_default
     job = TrainingJob(collection.id, address.user, profile, "if_changed", submission.samples, collection.definition)
     update, outcome = await train_and_commit(runtime, job, _commit)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ownhand.inputs.base import Input
-from ownhand.matching.replay import pack_traces, traces_of
+from ownhand.matching.replay import pack_traces
 from ownhand.matching.window import Window, pack_observations
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import Cipher
@@ -17,7 +17,7 @@ def open_window(cipher: Cipher, profile: str, sealed: bytes | None) -> Window:
 def window_parts(cipher: Cipher, profile: str, inputs: Mapping[str, Input], window: Window) -> dict[PartName, bytes]:
     plain: dict[PartName, bytes] = {
         "window": window.to_bytes(),
-        "traces": pack_traces(traces_of(inputs, window.observations)),
+        "traces": pack_traces(inputs, window.observations),
         "excerpt": pack_observations(window.excerpt(inputs)),
     }
     return {part: cipher.seal(labels.of_part(part, profile), value) for part, value in plain.items()}

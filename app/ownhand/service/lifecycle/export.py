@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 from pydantic_core import from_json
 from sqlalchemy.orm import Session
 
+from ownhand.inputs.base import Input
+from ownhand.matching.replay import Traces, rows_of
 from ownhand.matching.template import Template
 from ownhand.matching.window import Window, unpack_observations
 from ownhand.service.administration import users
@@ -74,7 +76,7 @@ def _export_json(store: Store, address: Address) -> bytes:
             return cipher.open(labels.of_part(which, profile), sealed or b"")
 
         state = users.state_of(session, store.ring, address).without_other_users()
-        recent = open_recent(cipher, user.sealed)
+        recent = open_recent(definition_of(collection.definition), cipher, user.sealed)
         history = attempts.page(session, collection.id, attempts.Filter(user_id=user.id), None, None)
         windows = {name: Window.from_bytes(part(name, "window")) for name in state.profiles}
         exported = Export(
@@ -95,12 +97,16 @@ def _export_json(store: Store, address: Address) -> bytes:
             },
             consents=checks.consents_of(session, user.id),
             checks=records_of(session, store.ring, user),
-            recent_traces={"accepted": _listed(recent.accepted), "others": _listed(recent.others)},
-            watched_sessions=[open_state(cipher, row) for row in watches.of_users(session, [user.id])],
+            recent_traces={"accepted": _traces(inputs, recent.accepted), "others": _traces(inputs, recent.others)},
+            watched_sessions=[open_state(cipher, row.key, row.sealed) for row in watches.of_users(session, [user.id])],
             pending_events=[from_json(body_of(store.ring, event)) for event in outbox.of_user(session, user.id)],
         )
     return exported.model_dump_json().encode()
 
 
-def _listed(arrays: Mapping[str, Sequence[Any] | Any]) -> ByInput:
+def _listed(arrays: Mapping[str, Sequence[Any]]) -> ByInput:
     return {name: [row.tolist() for row in rows] for name, rows in arrays.items()}
+
+
+def _traces(inputs: Mapping[str, Input], traces: Traces) -> ByInput:
+    return {name: rows_of(inputs[name], rows).tolist() for name, rows in traces.items()}

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, Self
 from pydantic_core import from_json, to_json
 
 from ownhand.inputs.base import Unusable
-from ownhand.matching.replay import Traces
+from ownhand.matching.replay import Trace, Traces
 from ownhand.matching.window import Window
-from ownhand.service.definitions import definition_of
+from ownhand.service.definitions import Definition, definition_of
 from ownhand.service.errors import Refusal, no_user
-from ownhand.service.extraction import Submission
+from ownhand.service.extraction import Request, Submission
 from ownhand.service.names import Address
 from ownhand.storage.encryption import labels
-from ownhand.storage.encryption.cipher import Cipher, Owner
-from ownhand.storage.rows.verification import Claim, SealedProfile
+from ownhand.storage.encryption.cipher import Cipher, KeyRing, Owner
+from ownhand.storage.rows.claims import Claim
 
 
 class Idempotency(NamedTuple):
@@ -24,9 +24,7 @@ class Idempotency(NamedTuple):
     """A digest of the profile and the body."""
 
     @classmethod
-    def of(cls, key: bytes | None, address: Address, body: bytes) -> Self | None:
-        if key is None:
-            return None
+    def of(cls, key: bytes, address: Address, body: bytes) -> Self:
         request = hashlib.sha256(f"{address.profile_or_default}/".encode() + body).digest()
         return cls(hashlib.sha256(key).hexdigest()[:32], request)
 
@@ -50,45 +48,49 @@ class Evidence(NamedTuple):
     unusable: Unusable | None = None
     observations: bytes = b""
     """Packed, to be kept for `confirm`."""
-    traces: Traces = {}  # noqa: RUF012
+    trace: Trace = {}  # noqa: RUF012
     enrolled_traces: Sequence[Traces] = ()
     scored_on: str | None = None
 
 
-def profiles_to_score(claim: Claim, profile: str) -> dict[str, SealedProfile]:
-    """Give the named profile if its template takes every sample. If not, the others may be needed too."""
-    held = claim.profiles.get(profile)
-    if held and held.template is not None and definition_of(claim.definition).has_required_input:
-        return {profile: held}
-    return claim.profiles
+_NO_EVIDENCE = Evidence()
 
 
 class Attempt:
-    __slots__ = ("claim", "definition", "evidence", "idempotency", "owner", "profile", "submission", "template_version")
+    _cipher: Cipher | None = None
 
-    def __init__(self, claim: Claim, submission: Submission, idempotency: Idempotency | None = None) -> None:
+    def __init__(self, request: Request, claim: Claim, submission: Submission) -> None:
         if claim.user_id is None:
             raise no_user()
-        self.claim, self.submission, self.idempotency = claim, submission, idempotency
-        self.definition = claim.definition
-        self.owner = Owner(claim.collection_id, claim.user_id, submission.address.user)
-        self.profile = submission.address.profile_or_default
+        address, key = submission.address, request.idempotency_key
+        self.claim, self.submission = claim, submission
+        self.idempotency = None if key is None else Idempotency.of(key, address, request.body)
+        self.owner = Owner(claim.collection_id, claim.user_id, address.user)
+        self.profile = address.profile_or_default
         held = claim.profiles.get(self.profile)
         self.template_version = held.template_version if held and held.template is not None else None
-        self.evidence = Evidence()
+        self.evidence = _NO_EVIDENCE
+        self.session: str | None = None
+        """For `watch`, a digest of the session's id."""
+
+    @property
+    def definition(self) -> Definition:
+        return definition_of(self.claim.definition)
+
+    def cipher(self, ring: KeyRing) -> Cipher:
+        """Derive the user's key once for all the steps."""
+        if self._cipher is None or self._cipher.ring is not ring:
+            self._cipher = ring.cipher(self.owner)
+        return self._cipher
 
     @property
     def samples_needed(self) -> int:
-        held = self.claim.profiles.get(self.profile)
-        definition = definition_of(self.definition)
+        held, definition = self.claim.profiles.get(self.profile), self.definition
         if held is None or held.template is None:
             return held.samples_needed if held else Window().samples_needed(definition.inputs)
         progress = definition.progress(held.inputs)  # it is enrolled, but not with the inputs that were sent
         sent = [name for name, value in self.submission.samples[0].items() if not isinstance(value, Unusable)]
         return min((progress[name].samples_needed for name in sent), default=0)
-
-    def profiles_to_score(self) -> dict[str, SealedProfile]:
-        return profiles_to_score(self.claim, self.profile)
 
     def about(self, attempt_id: str) -> dict[str, str | None]:
         """Give what a webhook says of the attempt."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ownhand.matching.calibration import threshold_of
 from ownhand.matching.replay import Recent, is_replay
-from ownhand.service.definitions import definition_of
 from ownhand.service.verification.attempt import Attempt, Evidence
 from ownhand.service.verification.lockout import Lock, lock_of
 from ownhand.service.verification.verdicts import Decision, Reason, Verdict
@@ -30,13 +29,13 @@ class Decided(NamedTuple):
 
 
 def decide(attempt: Attempt, user: UserHistory, now: float) -> Decided:
-    definition, evidence, row = definition_of(attempt.definition), attempt.evidence, user.row
+    definition, evidence, row = attempt.definition, attempt.evidence, user.row
     if row.rejected_at and row.rejected_at > now:  # the clock was set back, or another replica's is ahead
         row.rejected_at = now
     lock = lock_of(definition.lockout, row.rejects, row.rejected_at, now)
     fault: Reason | None = evidence.unusable.reason if evidence.unusable else None
     earlier = [*evidence.enrolled_traces, user.recent.accepted, user.recent.others]
-    if is_replay(definition.inputs, evidence.traces, earlier):
+    if is_replay(definition.inputs, evidence.trace, earlier):
         fault = "replay"
     passes = evidence.score is not None and evidence.score >= threshold_of(attempt.submission.target_fmr)
     decision, reason = (
@@ -51,7 +50,7 @@ def decide(attempt: Attempt, user: UserHistory, now: float) -> Decided:
         row.rejects, row.rejected_at = row.rejects + 1, now
         new_lock = lock_of(definition.lockout, row.rejects, now, now)
     if fault is None:
-        user.recent.remember(evidence.traces, accepted=passes and not lock)
+        user.recent.remember(evidence.trace, accepted=passes and not lock)
     return Decided(verdict_of(attempt, decision, reason, lock), fault, new_lock)
 
 
@@ -72,17 +71,17 @@ def _remark(evidence: Evidence, lock: Lock | None, fault: Reason | None, passes:
 
 def verdict_of(attempt: Attempt, decision: Decision, reason: Reason | None, lock: Lock | None) -> Verdict:
     evidence, unusable = attempt.evidence, attempt.evidence.unusable
-    verdict = Verdict(
-        decision=decision,
-        reason=reason,
-        retryable=decision == "retry" and reason != "no_timing" and bool(unusable and unusable.retryable),
+    verdict: Verdict = {
+        "decision": decision,
+        "reason": reason,
+        "retryable": decision == "retry" and reason != "no_timing" and bool(unusable and unusable.retryable),
         # A score beside any other reason would tell a forger how close they came, or be mistaken for an accept.
-        score=evidence.score if reason in (None, "mismatch") else None,
-        threshold=threshold_of(attempt.submission.target_fmr),
-        calibrated=evidence.calibrated,
-        template_version=attempt.template_version if evidence.judged else None,
-        attempt_id=time_id(time.time()),
-    )
+        "score": evidence.score if reason in (None, "mismatch") else None,
+        "threshold": threshold_of(attempt.submission.target_fmr),
+        "calibrated": evidence.calibrated,
+        "template_version": attempt.template_version if evidence.judged else None,
+        "attempt_id": time_id(time.time()),
+    }
     if unusable and reason == unusable.reason:
         verdict["detail"] = unusable.detail
     if decision == "enrolling":

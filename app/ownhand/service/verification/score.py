@@ -1,19 +1,26 @@
 """Step 3: decrypting the template, and passing the sample through the user's network."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, TypeVar
 
-from ownhand.inputs.base import Input, Observation, Unusable
+from ownhand.inputs.base import Observation, Unusable
 from ownhand.matching import watching
-from ownhand.matching.replay import Traces, traces_of, unpack_traces
-from ownhand.matching.template import Template
-from ownhand.matching.window import Observations, pack_observations, usable_part
+from ownhand.matching.branch import Scored
+from ownhand.matching.calibration import is_calibrated
+from ownhand.matching.packing import FormatError
+from ownhand.matching.replay import Trace, Traces, trace_of, unpack_traces
+from ownhand.matching.template import Template, can_score_together, score_together
+from ownhand.matching.window import pack_sample, usable_part
 from ownhand.service.definitions import definition_of
 from ownhand.service.runtime.batching import each
 from ownhand.service.runtime.runtime import Runtime
 from ownhand.service.verification.attempt import Attempt, Evidence
 from ownhand.storage.encryption import labels
-from ownhand.storage.encryption.cipher import Cipher
+from ownhand.storage.encryption.cipher import KeyRing
+from ownhand.storage.errors import Damaged, UnknownKey
+from ownhand.storage.rows.claims import Claim
 from ownhand.storage.store import Store
 
 T = TypeVar("T")
@@ -22,112 +29,127 @@ _INLINE_TEMPLATE_BYTES = 256 * 1024  # a larger network would hold up the event 
 _INLINE_SAMPLES = 4
 
 
-class Scored(NamedTuple):
+class Scores(NamedTuple):
     scores: list[float | None]
     calibrated: bool
 
 
 class Watched(NamedTuple):
-    samples: list[tuple[watching.Evidence, Traces]]
-    """The evidence and the traces of each sample."""
+    samples: list[tuple[watching.Evidence, Trace]]
     enrolled_traces: list[Traces]
     calibrated: bool
 
 
+def is_slow(claim: Claim) -> bool:
+    size = sum([len(held.template or b"") for held in claim.profiles.values()])
+    return size > _INLINE_TEMPLATE_BYTES or definition_of(claim.definition).is_heavy
+
+
+def score_attempts(ring: KeyRing, attempts: Sequence[Attempt]) -> list[Evidence | Exception]:
+    """Score attempts of one collection, together as far as their templates allow."""
+    inputs = attempts[0].definition.inputs
+    samples = {attempt: usable_part(inputs, attempt.submission.samples[0]) for attempt in attempts}
+    scored: dict[Attempt, Scored | None] = {}
+    if can_score_together(inputs):
+        usable = {one: sample for one, sample in samples.items() if one.template_version and isinstance(sample, dict)}
+        with suppress(Damaged, UnknownKey, FormatError):  # one by one, it fails only the user whose template it is
+            packed = [_packed_template(ring, attempt, attempt.profile) for attempt in usable]
+            scored = dict(zip(usable, score_together(inputs, packed, [*usable.values()]), strict=True))
+    return each(lambda attempt: _evidence(ring, attempt, samples[attempt], scored.get(attempt)), attempts)
+
+
 async def score_attempt(runtime: Runtime, attempt: Attempt) -> Evidence:
-    if _is_slow(attempt):
-        return await runtime.scoring.run(attempt.owner.collection_id, _in_worker, _evidence, attempt)
-    return await runtime.batched(_score_batch, attempt)
+    if is_slow(attempt.claim):
+        return await runtime.scoring.run(attempt.owner.collection_id, _in_worker, _score_alone, attempt)
+    return _score_alone(runtime.store.ring, attempt)
 
 
-async def _score_batch(runtime: Runtime, attempts: list[Attempt]) -> list[Evidence | Exception]:
-    ring = runtime.store.ring
-    return each(lambda attempt: _evidence(ring.cipher(attempt.owner), attempt), attempts)
+def _score_alone(ring: KeyRing, attempt: Attempt) -> Evidence:
+    return _evidence(ring, attempt, usable_part(attempt.definition.inputs, attempt.submission.samples[0]), None)
 
 
-def _evidence(cipher: Cipher, attempt: Attempt) -> Evidence:
-    inputs, enrolled = definition_of(attempt.definition).inputs, _enrolled_traces(cipher, attempt)
-    template = _template(cipher, attempt, attempt.profile) if attempt.template_version else None
-    calibrated = template is not None and template.calibrated(attempt.submission.target_fmr)
-    sample = usable_part(inputs, attempt.submission.samples[0])
+def _evidence(
+    ring: KeyRing, attempt: Attempt, sample: dict[str, Observation] | Unusable, scored: Scored | None
+) -> Evidence:
+    template = _template(ring, attempt, attempt.profile) if attempt.template_version and not scored else None
+    calibrated = is_calibrated(known.people if (known := scored or template) else 0, attempt.submission.target_fmr)
     if isinstance(sample, Unusable):
         return Evidence(template is not None, None, calibrated, sample)
-    observations = _as_lists(sample)
-    packed = pack_observations(observations)
+    packed = pack_sample(sample)
+    for_replay_check = trace_of(attempt.definition.inputs, sample), _enrolled_traces(ring, attempt)
+    if scored:
+        return Evidence(True, scored.score, calibrated, None, packed, *for_replay_check)
     if template is None or template.branches.keys().isdisjoint(sample):
-        score, profile = _best_on_other_profiles(cipher, attempt, inputs, sample)
-        return Evidence(False, score, False, None, packed, traces_of(inputs, observations), enrolled, profile)
+        score, profile = _best_on_other_profiles(ring, attempt, sample)
+        return Evidence(False, score, False, None, packed, *for_replay_check, profile)
     if objection := template.objection(sample):  # the observations are kept, since the user's text may have changed
         return Evidence(True, None, calibrated, objection, packed)
-    score = float(template.score([sample])[0])
-    return Evidence(True, score, calibrated, None, packed, traces_of(inputs, observations), enrolled)
+    return Evidence(True, float(template.score([sample])[0]), calibrated, None, packed, *for_replay_check)
 
 
 def _best_on_other_profiles(
-    cipher: Cipher, attempt: Attempt, inputs: Mapping[str, Input], sample: dict[str, Observation]
+    ring: KeyRing, attempt: Attempt, sample: dict[str, Observation]
 ) -> tuple[float | None, str | None]:
     """Score a new device. Only behaviour carries over: another profile's fingerprint may be of another finger."""
+    inputs = attempt.definition.inputs
     behaviour = {name: observation for name, observation in sample.items() if inputs[name].is_behaviour}
     scores = {}
     for name, held in attempt.claim.profiles.items():
         if behaviour and held.template is not None and name != attempt.profile:
-            template = _template(cipher, attempt, name)
+            template = _template(ring, attempt, name)
             if not template.objection(behaviour):
                 scores[name] = float(template.score([behaviour])[0])
     return max(zip(scores.values(), scores, strict=True), default=(None, None))
 
 
-def score_samples(store: Store, attempt: Attempt) -> Scored:
-    template = _template(store.ring.cipher(attempt.owner), attempt, attempt.profile)
+def score_samples(store: Store, attempt: Attempt) -> Scores:
+    template = _template(store.ring, attempt, attempt.profile)
     _, scores = _score_each(template, attempt)
-    return Scored(scores, template.calibrated(attempt.submission.target_fmr))
+    return Scores(scores, template.calibrated(attempt.submission.target_fmr))
 
 
 async def score_watched(runtime: Runtime, attempt: Attempt) -> Watched:
-    if _is_slow(attempt) or len(attempt.submission.samples) > _INLINE_SAMPLES:
+    if is_slow(attempt.claim) or len(attempt.submission.samples) > _INLINE_SAMPLES:
         return await runtime.scoring.run(attempt.owner.collection_id, _in_worker, _watched, attempt)
-    return _watched(runtime.store.ring.cipher(attempt.owner), attempt)
+    return _watched(runtime.store.ring, attempt)
 
 
-def _watched(cipher: Cipher, attempt: Attempt) -> Watched:
-    inputs, template = definition_of(attempt.definition).inputs, _template(cipher, attempt, attempt.profile)
-    samples: list[tuple[watching.Evidence, Traces]] = []
+def _watched(ring: KeyRing, attempt: Attempt) -> Watched:
+    template = _template(ring, attempt, attempt.profile)
+    samples: list[tuple[watching.Evidence, Trace]] = []
     for sample, score in zip(*_score_each(template, attempt), strict=True):
         if isinstance(sample, Unusable):
             samples.append((watching.FORGED if sample.reason == "automated" else watching.UNJUDGED, {}))
         elif score is not None:
-            samples.append((watching.evidence_of(template, [score])[0], traces_of(inputs, _as_lists(sample))))
-    return Watched(samples, _enrolled_traces(cipher, attempt), template.calibrated(attempt.submission.target_fmr))
+            samples.append((watching.evidence_of(template, [score])[0], trace_of(attempt.definition.inputs, sample)))
+    return Watched(samples, _enrolled_traces(ring, attempt), template.calibrated(attempt.submission.target_fmr))
 
 
 def _score_each(
     template: Template, attempt: Attempt
 ) -> tuple[list[dict[str, Observation] | Unusable], list[float | None]]:
-    inputs = definition_of(attempt.definition).inputs
-    usable = (usable_part(inputs, sample) for sample in attempt.submission.samples)
+    usable = map(partial(usable_part, attempt.definition.inputs), attempt.submission.samples)
     checked = [one if isinstance(one, Unusable) else template.objection(one) or one for one in usable]
     scores = iter(template.score([one for one in checked if not isinstance(one, Unusable)]).tolist())
     return checked, [None if isinstance(one, Unusable) else next(scores) for one in checked]
 
 
-def _is_slow(attempt: Attempt) -> bool:
-    size = sum(len(held.template or b"") for held in attempt.profiles_to_score().values())
-    return size > (0 if definition_of(attempt.definition).is_heavy else _INLINE_TEMPLATE_BYTES)
+def _in_worker(store: Store, function: Callable[[KeyRing, Attempt], T], attempt: Attempt) -> T:
+    return function(store.ring, attempt)
 
 
-def _in_worker(store: Store, function: Callable[[Cipher, Attempt], T], attempt: Attempt) -> T:
-    return function(store.ring.cipher(attempt.owner), attempt)
+def _packed_template(ring: KeyRing, attempt: Attempt, profile: str) -> bytes:
+    sealed = attempt.claim.profiles[profile].template or b""
+    return attempt.cipher(ring).open(labels.of_part("template", profile), sealed)
 
 
-def _template(cipher: Cipher, attempt: Attempt, profile: str) -> Template:
-    packed = cipher.open(labels.of_part("template", profile), attempt.claim.profiles[profile].template or b"")
-    return Template.from_bytes(packed, definition_of(attempt.definition).inputs)
+def _template(ring: KeyRing, attempt: Attempt, profile: str) -> Template:
+    return Template.from_bytes(_packed_template(ring, attempt, profile), attempt.definition.inputs)
 
 
-def _enrolled_traces(cipher: Cipher, attempt: Attempt) -> list[Traces]:
-    profiles = attempt.claim.profiles
-    return [unpack_traces(cipher.open(labels.of_part("traces", name), held.traces)) for name, held in profiles.items()]
-
-
-def _as_lists(sample: dict[str, Observation]) -> Observations:
-    return {name: [observation] for name, observation in sample.items()}
+def _enrolled_traces(ring: KeyRing, attempt: Attempt) -> list[Traces]:
+    cipher, inputs = attempt.cipher(ring), attempt.definition.inputs
+    return [
+        unpack_traces(inputs, cipher.open(labels.of_part("traces", name), held.traces))
+        for name, held in attempt.claim.profiles.items()
+    ]

@@ -1,35 +1,28 @@
 """`watch`: adding up the evidence of a signed-in user's session, to notice when someone else takes over."""
 
 import hashlib
-import time
-from typing import NamedTuple, NotRequired
+from functools import partial
+from typing import NotRequired
 
 from pydantic import BaseModel
-from sqlalchemy.orm import Session
 from typing_extensions import TypedDict
 
 from ownhand.matching import watching
 from ownhand.matching.replay import is_replay
 from ownhand.matching.watching import State, Tally
-from ownhand.service.definitions import definition_of
-from ownhand.service.errors import no_user
-from ownhand.service.extraction import Body, extract
+from ownhand.service.extraction import Request
 from ownhand.service.names import Address
-from ownhand.service.runtime import metrics
 from ownhand.service.runtime.runtime import Runtime
-from ownhand.service.verification.attempt import Attempt, Evidence, Idempotency
-from ownhand.service.verification.decide import verdict_of
-from ownhand.service.verification.load import load, up_to_date
+from ownhand.service.verification.attempt import Attempt, Evidence
+from ownhand.service.verification.decide import Decided, UserHistory, verdict_of
+from ownhand.service.verification.load import load_attempt
 from ownhand.service.verification.lockout import lock_of
-from ownhand.service.verification.record import IDEMPOTENCY_SECONDS, attempt_row, open_recent
+from ownhand.service.verification.record import Recorder, record
 from ownhand.service.verification.score import Watched, score_watched
 from ownhand.service.verification.verdicts import Reason
-from ownhand.service.webhooks.events import new_event
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import Cipher
-from ownhand.storage.rows import master_keys, outbox, tables
-from ownhand.storage.rows.tables import Reply, User, Watch
-from ownhand.storage.store import Store
+from ownhand.storage.rows.verification import LockedUser, WatchRow
 
 IDLE_SECONDS = 86_400  # after which a session is forgotten
 FLAGGED_SECONDS = 30 * 86_400  # the same for one that is a stranger's
@@ -49,75 +42,40 @@ class SessionState(BaseModel):
     """Whether it counts toward the user's `watch_misses`, as a new session does while it has any suspicion."""
 
 
-class _Outcome(NamedTuple):
-    reply: Watching
-    flagged_for: Reason | None = None
-
-
 async def watch(runtime: Runtime, address: Address, body: bytes, idempotency_key: bytes | None) -> Watching:
-    claim = await load(runtime, address)
-    submission = await extract(runtime, Body("watch", claim.collection_id, claim.definition, address, body))
-    claim = await up_to_date(runtime, submission.address, claim)
-    attempt = Attempt(claim, submission, Idempotency.of(idempotency_key, submission.address, body))
+    attempt = await load_attempt(runtime, Request("watch", address, body, idempotency_key))
     if not attempt.template_version:
         raise attempt.not_enrolled()
     watched = await score_watched(runtime, attempt)
-    reply, flagged_for = await runtime.write(_record, runtime.store, attempt, watched)
-    if flagged_for:
-        metrics.count_decision(address.collection, "reject", flagged_for)
-    return reply
+    attempt.session = hashlib.sha256(f"{attempt.owner.id}/{attempt.submission.reference}".encode()).hexdigest()[:32]
+    return await record(runtime, attempt, partial(_update_session, watched, attempt.session))
 
 
-def open_state(cipher: Cipher, row: Watch) -> SessionState:
-    return SessionState.model_validate_json(cipher.open(labels.of_watch(row.key), row.sealed))
+def open_state(cipher: Cipher, key: str, sealed: bytes) -> SessionState:
+    return SessionState.model_validate_json(cipher.open(labels.of_watch(key), sealed))
 
 
-def _record(session: Session, store: Store, attempt: Attempt, watched: Watched) -> _Outcome:
-    if not (user := session.get(User, attempt.owner.id, with_for_update={"key_share": True})):
-        raise no_user()
-    cipher, now, idempotency = store.ring.cipher(attempt.owner), time.time(), attempt.idempotency
-    earlier = session.get(Reply, (user.id, idempotency.key), with_for_update=True) if idempotency else None
-    if idempotency and earlier and earlier.created_at > now - IDEMPOTENCY_SECONDS:
-        return _Outcome(idempotency.open_reply(cipher, earlier.sealed))
-    master_keys.declare(session, cipher.ring.writing_id)
-    outcome = _update_session(session, cipher, attempt, watched, user, now)
-    if idempotency:
-        sealed = idempotency.seal_reply(cipher, outcome.reply)
-        session.merge(Reply(user_id=user.id, key=idempotency.key, created_at=now, sealed=sealed))
-    user.seen_at = now
-    return outcome
-
-
-def _update_session(
-    session: Session, cipher: Cipher, attempt: Attempt, watched: Watched, user: User, now: float
-) -> _Outcome:
-    key = hashlib.sha256(f"{user.id}/{attempt.submission.reference}".encode()).hexdigest()[:32]
-    row = session.get(Watch, (user.id, key), with_for_update=True)
-    state = open_state(cipher, row) if row else SessionState()
-    session.add(row := row or Watch(user_id=user.id, key=key, sealed=b"", expires_at=0))
-    reason = None
-    if not row.attempt_id:
-        reason = _refusal(attempt, user, state, now) or _add_evidence(attempt, watched, user, state, cipher, now)
-        row.sealed = cipher.seal(labels.of_watch(key), state.model_dump_json().encode())
-    if reason:
+def _update_session(watched: Watched, key: str, recorder: Recorder, attempt: Attempt, user: UserHistory) -> Watching:
+    cipher, now, row = attempt.cipher(recorder.ring), recorder.now, recorder.watches.get((user.row.id, key))
+    state = open_state(cipher, key, row.sealed) if row else SessionState()
+    attempt_id = row.attempt_id if row else None
+    if not attempt_id and (
+        reason := _refusal(attempt, user.row, state, now) or _add_evidence(attempt, watched, user, state, now)
+    ):
         attempt.evidence = Evidence(judged=True, calibrated=watched.calibrated)
-        flagged = attempt_row(attempt, verdict_of(attempt, "reject", reason, None), "takeover")
-        row.attempt_id = flagged.id
-        session.add(tables.Attempt(**flagged._asdict()))
-        outbox.add(
-            session, [new_event(cipher.ring, "session.takeover", user.id, **attempt.about(flagged.id), reason=reason)]
-        )
-    row.expires_at = now + (FLAGGED_SECONDS if row.attempt_id else IDLE_SECONDS)
-    return _Outcome(
-        {"state": "stranger", "attempt_id": row.attempt_id} if row.attempt_id else {"state": state.tally.state}, reason
-    )
+        flagged = Decided(verdict_of(attempt, "reject", reason, None), "takeover", None)
+        attempt_id = recorder.add(attempt, flagged)["attempt_id"]
+    sealed = cipher.seal(labels.of_watch(key), state.model_dump_json().encode())
+    expires_at = now + (FLAGGED_SECONDS if attempt_id else IDLE_SECONDS)
+    recorder.watches[user.row.id, key] = WatchRow(user.row.id, key, expires_at, sealed, attempt_id)
+    return {"state": "stranger", "attempt_id": attempt_id} if attempt_id else {"state": state.tally.state}
 
 
-def _refusal(attempt: Attempt, user: User, state: SessionState, now: float) -> Reason | None:
+def _refusal(attempt: Attempt, user: LockedUser, state: SessionState, now: float) -> Reason | None:
     """Limit guessing under fresh session ids. It has a count of its own, so it never locks the user out of verify."""
     if state.has_been_owner or state.has_missed:
         return None
-    lockout = definition_of(attempt.definition).lockout
+    lockout = attempt.definition.lockout
     if user.watch_missed_at:
         user.watch_missed_at = min(user.watch_missed_at, now)  # the clock may have been set back
     lock = lock_of(lockout, user.rejects, user.rejected_at, now) or lock_of(
@@ -127,13 +85,13 @@ def _refusal(attempt: Attempt, user: User, state: SessionState, now: float) -> R
 
 
 def _add_evidence(
-    attempt: Attempt, watched: Watched, user: User, state: SessionState, cipher: Cipher, now: float
+    attempt: Attempt, watched: Watched, history: UserHistory, state: SessionState, now: float
 ) -> Reason | None:
-    inputs, recent = definition_of(attempt.definition).inputs, open_recent(cipher, user.sealed)
-    for evidence, traces in watched.samples:
-        is_copy = is_replay(inputs, traces, [*watched.enrolled_traces, recent.accepted, recent.others])
+    inputs, user, recent = attempt.definition.inputs, history.row, history.recent
+    for evidence, trace in watched.samples:
+        is_copy = is_replay(inputs, trace, [*watched.enrolled_traces, recent.accepted, recent.others])
         if not is_copy:
-            recent.remember(traces, accepted=False)
+            recent.remember(trace, accepted=False)
         state.tally = watching.add(state.tally, watching.FORGED if is_copy else evidence)
         if not state.has_been_owner and state.tally.state == "owner":
             state.has_been_owner, user.watch_misses = True, 0
@@ -142,5 +100,4 @@ def _add_evidence(
             user.watch_misses, user.watch_missed_at = max(user.watch_misses + (1 if state.has_missed else -1), 0), now
         if state.tally.state == "stranger":
             break
-    user.sealed = cipher.seal(labels.RECENT, recent.to_bytes())
     return "takeover" if state.tally.state == "stranger" else None

@@ -5,12 +5,13 @@ Each user's key is derived from the master key, and the value's label is its ass
 """
 
 import base64
-import hmac
 import os
 from typing import NamedTuple, Self
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 
 from ownhand.errors import OwnhandError
 from ownhand.storage.errors import Damaged, UnknownKey
@@ -34,7 +35,8 @@ class KeyRing:
     """The master keys. The first encrypts, and any decrypts."""
 
     def __init__(self, keys: list[bytes]) -> None:
-        self.keys = {derive(key, "key id")[:KEY_ID_BYTES]: key for key in keys}
+        macs = [HMAC(key, SHA256()) for key in keys]
+        self.keys = {_derive(mac, "key id")[:KEY_ID_BYTES]: mac for mac in macs}
         self.writing_id = next(iter(self.keys))
 
     @classmethod
@@ -86,12 +88,14 @@ class Cipher:
         if key_id not in self._keys:
             if key_id not in self.ring.keys:
                 raise UnknownKey("A stored value needs a master key that this process wasn't given.")
-            self._keys[key_id] = AESGCM(derive(self.ring.keys[key_id], self._context))
+            self._keys[key_id] = AESGCM(_derive(self.ring.keys[key_id], self._context))
         return self._keys[key_id]
 
 
-def derive(key: bytes, context: str) -> bytes:
-    return hmac.digest(key, context.encode(), "sha256")
+def _derive(keyed: HMAC, context: str) -> bytes:
+    mac = keyed.copy()  # quicker than setting one up anew
+    mac.update(context.encode())
+    return mac.finalize()
 
 
 def new_master_key() -> str:

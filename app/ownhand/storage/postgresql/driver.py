@@ -10,9 +10,12 @@ from typing import Any, Self
 import psycopg
 
 from ownhand.storage.database import DEADLINE_SECONDS
-from ownhand.storage.driver import Rows, Statement, Transaction, Values
+from ownhand.storage.driver import Keys, Rows, Statement, Transaction, Values
 from ownhand.storage.errors import NO_ANSWER, Unavailable, unavailable
 from ownhand.storage.postgresql.connecting import SESSION_SETTINGS
+
+# A plan that was made while the tables were small would go on reading whole indexes once they have grown.
+_JOINS_BY_INDEX = "SET enable_hashjoin = off", "SET enable_mergejoin = off"
 
 
 class PostgreSQLDriver:
@@ -22,6 +25,13 @@ class PostgreSQLDriver:
     async def read_each(self, statement: Statement, each: Sequence[Values]) -> list[Rows]:
         async with self._reader.use() as reader:
             return await reader.read_each(statement, each)
+
+    async def read_among(self, statement: Statement, keys: Keys, *values: Any) -> Rows:
+        async with self._reader.use() as reader:
+            return await reader.read_among(statement, keys, *values)
+
+    async def prefetch(self, statement: Statement, keys: Keys, *values: Any) -> None:
+        """The event loop goes on while the server waits for its disk, so there is nothing to gain."""
 
     @asynccontextmanager
     async def transaction(self, *, alone: bool) -> AsyncIterator[Transaction]:
@@ -57,7 +67,7 @@ class _Connection:
                     )
                     self._is_open = True
                 with _hanging_up_when_late(self.raw):
-                    for statement in SESSION_SETTINGS if is_new else ():
+                    for statement in (*SESSION_SETTINGS, *_JOINS_BY_INDEX) if is_new else ():
                         await self.raw.execute(statement)
                     yield self
             except BaseException as error:
@@ -72,6 +82,9 @@ class _Connection:
             return [await (await cursor.execute(statement.postgresql, one)).fetchall() for one in each]
         await cursor.executemany(statement.postgresql, each, returning=True)
         return [await result.fetchall() async for result in cursor.results()]
+
+    async def read_among(self, statement: Statement, keys: Keys, *values: Any) -> Rows:
+        return (await self.read_each(statement, [(keys, *values)]))[0]
 
     async def write_each(self, statement: Statement, each: Sequence[Values]) -> None:
         if each:

@@ -1,36 +1,25 @@
-"""The reads and writes of a batch of verifies."""
+"""What a batch of verifies locks and writes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, delete, insert, literal_column, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
-from ownhand.storage.driver import Reader, Rows, Statement, Transaction
+from ownhand.storage.driver import Statement, Transaction, among
 from ownhand.storage.rows import outbox
 from ownhand.storage.rows.outbox import NewEvent
-from ownhand.storage.rows.tables import Attempt, AttemptSample, AuditEntry, Collection, Part, Profile, Reply, Row, User
+from ownhand.storage.rows.tables import (
+    Attempt,
+    AttemptSample,
+    AuditEntry,
+    Reply,
+    Row,
+    User,
+    Watch,
+)
 
 SEEN_WITHIN_SECONDS = 3600
-
-
-@dataclass(slots=True)
-class SealedProfile:
-    template_version: int
-    samples_needed: int
-    built_for: str | None
-    inputs: str | None
-    traces: bytes = b""
-    template: bytes | None = None
-
-
-class Claim(NamedTuple):
-    """What is stored about the user that a sample claims to be from."""
-
-    collection_id: int
-    definition: str
-    user_id: int | None
-    profiles: dict[str, SealedProfile]
 
 
 @dataclass(slots=True)
@@ -41,6 +30,7 @@ class LockedUser:
     rejects: int
     rejected_at: float | None
     watch_misses: int
+    watch_missed_at: float | None
     sealed: bytes | None
     seen_at: float
 
@@ -62,6 +52,14 @@ class NewAttempt(NamedTuple):
     template_version: int | None
 
 
+class WatchRow(NamedTuple):
+    user_id: int
+    key: str
+    expires_at: float
+    sealed: bytes
+    attempt_id: str | None
+
+
 class NewRows(NamedTuple):
     attempts: list[NewAttempt]
     samples: list[tuple[str, int, bytes]]
@@ -80,59 +78,39 @@ def _update_user(*columns: str) -> Statement:
 
 _THIS_USER = User.id == bindparam("user")
 _THIS_REPLY = (Reply.user_id == bindparam("user")) & (Reply.key == bindparam("key"))
-_CLAIM = Statement(
-    select(
-        *(Collection.id, Collection.definition, User.id),
-        *(Part.profile, Part.part, Part.sealed),
-        *(Profile.template_version, Profile.samples_needed, Profile.built_for, Profile.inputs),
-    )
-    .select_from(Collection)
-    .outerjoin(User, (User.collection_id == Collection.id) & (User.name == bindparam("user")))
-    .outerjoin(Part, (Part.user_id == User.id) & Part.part.in_(map(literal_column, ("'template'", "'traces'"))))
-    .outerjoin(Profile, (Profile.user_id == Part.user_id) & (Profile.name == Part.profile))
-    .where(Collection.name == bindparam("collection")),
-    "collection",
-    "user",
-)
-_EXISTS = Statement(select(User.id).where(_THIS_USER), "user")
-_LOCK_USER = Statement(
-    select(User.id, User.rejects, User.rejected_at, User.watch_misses, User.sealed, User.seen_at)
-    .where(_THIS_USER)
+_EXISTS = Statement(select(User.id).where(among(User.id, "users")), "users")
+_CHANGING = User.rejects, User.rejected_at, User.watch_misses, User.watch_missed_at, User.sealed
+_LOCK_USERS = Statement(
+    select(User.id, *_CHANGING, User.seen_at)
+    .where(among(User.id, "users"))
     .with_for_update(key_share=True, skip_locked=True),
-    "user",
+    "users",
 )
+_THIS_WATCH = (Watch.user_id == bindparam("user")) & (Watch.key == bindparam("key"))
+_LOCK_WATCH = Statement(select(Watch).where(_THIS_WATCH).with_for_update(), "user", "key")
+_DELETE_WATCH = Statement(delete(Watch).where(_THIS_WATCH), "user", "key")
+_INSERT_WATCH = _insert(Watch, WatchRow._fields)
 _FIND_REPLY = Statement(select(Reply.sealed, Reply.created_at).where(_THIS_REPLY), "user", "key")
 _DELETE_REPLY = Statement(delete(Reply).where(_THIS_REPLY), "user", "key")
 _INSERT_REPLY = _insert(Reply, Reply.__table__.columns.keys())
 _INSERT_ATTEMPT = _insert(Attempt, NewAttempt._fields)
 _INSERT_SAMPLE = _insert(AttemptSample, AttemptSample.__table__.columns.keys())
 _INSERT_AUDIT = _insert(AuditEntry, AuditEntry.__table__.columns.keys())
-_UPDATE_USER = _update_user(User.rejects.key, User.rejected_at.key, User.watch_misses.key, User.sealed.key)
+_UPDATE_USER = _update_user(*(column.key for column in _CHANGING))
 _UPDATE_SEEN = _update_user(User.seen_at.key)
-
-
-async def load_claims(reader: Reader, names: Sequence[tuple[str, str]]) -> list[Claim | None]:
-    """Take the names of collections and users. A claim is None if there is no such collection."""
-    return [_claim_of(rows) if rows else None for rows in await reader.read_each(_CLAIM, names)]
-
-
-def _claim_of(rows: Rows) -> Claim:
-    profiles: dict[str, SealedProfile] = {}
-    for _, _, _, name, part, sealed, *columns in rows:
-        if columns[0] is not None:
-            setattr(profiles.setdefault(name, SealedProfile(*columns)), part, sealed)
-    collection_id, definition, user_id = rows[0][:3]
-    return Claim(collection_id, definition, user_id, profiles)
 
 
 async def lock_users(transaction: Transaction, user_ids: Iterable[int]) -> dict[int, LockedUser]:
     """Leave out a user who is erased, or locked by another transaction: waiting for one would hold up the rest."""
-    found = await transaction.read_each(_LOCK_USER, [(one,) for one in user_ids])
-    return {row[0]: LockedUser(*row) for rows in found for row in rows}
+    return {row[0]: LockedUser(*row) for row in await transaction.read_among(_LOCK_USERS, [*user_ids])}
 
 
 async def existing(transaction: Transaction, user_ids: Iterable[int]) -> set[int]:
-    return {row[0] for rows in await transaction.read_each(_EXISTS, [(one,) for one in user_ids]) for row in rows}
+    return {row[0] for row in await transaction.read_among(_EXISTS, [*user_ids])}
+
+
+async def lock_watches(transaction: Transaction, keys: Sequence[tuple[int, str]]) -> dict[tuple[int, str], WatchRow]:
+    return {row[:2]: WatchRow(*row) for rows in await transaction.read_each(_LOCK_WATCH, keys) for row in rows}
 
 
 async def replies_since(
@@ -145,14 +123,19 @@ async def replies_since(
     return {key: sealed for key, (sealed, at) in kept.items() if at > since}
 
 
-async def write(transaction: Transaction, new: NewRows, users: Sequence[LockedUser], now: float) -> None:
+async def write(
+    transaction: Transaction, new: NewRows, users: Sequence[LockedUser], watches: Sequence[WatchRow], now: float
+) -> None:
     await transaction.write_each(_INSERT_ATTEMPT, new.attempts)
     await transaction.write_each(_INSERT_SAMPLE, new.samples)
     await transaction.write_each(_INSERT_REPLY, new.replies)
     await transaction.write_each(_INSERT_AUDIT, new.audit)
+    await transaction.write_each(_DELETE_WATCH, [watch[:2] for watch in watches])
+    await transaction.write_each(_INSERT_WATCH, watches)
     await outbox.add_by_driver(transaction, new.events)
     await transaction.write_each(
-        _UPDATE_USER, [(one.id, one.rejects, one.rejected_at, one.watch_misses, one.sealed) for one in users]
+        _UPDATE_USER,
+        [(one.id, one.rejects, one.rejected_at, one.watch_misses, one.watch_missed_at, one.sealed) for one in users],
     )
     returned = [(one.id, now) for one in users if one.seen_at < now - SEEN_WITHIN_SECONDS]
     await transaction.write_each(_UPDATE_SEEN, returned)

@@ -74,7 +74,7 @@ class SQLite(Database):
                 connection.exec_driver_sql("PRAGMA foreign_keys = ON")
 
     def open_driver(self) -> Driver:
-        return SQLiteDriver(self._open(), self._open(), self._write_lock)
+        return SQLiteDriver(self._open, self._write_lock)
 
     def is_bug(self, error: exc.DBAPIError) -> bool:
         return isinstance(error.orig, apsw.ConstraintError | apsw.SQLError)
