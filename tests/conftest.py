@@ -17,6 +17,19 @@ from tests.support.server import Site
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
 expect.set_options(timeout=30_000)
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # forks of `ownhand` have NumPy loaded already
+
+SLOW_FOLDERS = ["operations", "web", "hosted", "examples", "project", "api", "cli", "client", "compatibility"]
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would put the files with the most tests first, not the slowest
+
+
+def pytest_collection_modifyitems(items):
+    """Run the folders with the slowest files first, so that no worker is left with a long file at the end."""
+    ranks = {folder: rank for rank, folder in enumerate(SLOW_FOLDERS)}
+    items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,7 +5,7 @@ import pytest
 
 from ownhand.storage.encryption.cipher import new_master_key
 from tests.support.people import VECTOR, Person
-from tests.support.server import Site, failure, ok
+from tests.support.server import OWNHAND, Site, failure, ok
 
 
 def test_the_first_start_prints_an_admin_key_once(site):
@@ -24,7 +24,7 @@ def test_scores_are_the_same_after_a_restart(site):
     faces.enrol("ada", ada.vectors())
     before = faces.scores("ada", probes)
     server.kill()
-    assert faces.through(site.serve().http).scores("ada", probes) == before
+    assert faces.through(site.serve(command=OWNHAND).http).scores("ada", probes) == before
 
 
 def test_files_are_private(sqlite_site):
@@ -96,7 +96,7 @@ def test_a_port_in_use_is_one_line(sqlite_site):
 
 
 def test_help_loads_none_of_the_heavy_libraries(sqlite_site):
-    done = sqlite_site.run("--help", PYTHONPROFILEIMPORTTIME="1")
+    done = sqlite_site.run("--help", command=OWNHAND, PYTHONPROFILEIMPORTTIME="1")
     assert "serve" in done.stdout
     assert not re.findall(r"\| +(numpy|fastapi|sqlalchemy|pandas|pydantic|httpx)$", done.stderr, re.MULTILINE)
 

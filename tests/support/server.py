@@ -17,6 +17,7 @@ import sqlalchemy
 
 from ownhand.settings import Settings
 from ownhand.storage.encryption.cipher import new_master_key
+from tests.support.forking import Fork
 
 ADMIN_KEY = "an-admin-key-for-the-tests-only"
 OWNHAND = (sys.executable, "-m", "ownhand")
@@ -49,14 +50,20 @@ class Site:
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling anew would double the time of each start
         return {name: value for name, value in (inherited | self.settings | overrides).items() if value is not None}
 
-    def run(self, *arguments, **overrides):
-        command = [*OWNHAND, *map(str, arguments)]
-        return subprocess.run(command, env=self.environment(**overrides), capture_output=True, text=True, timeout=600)
+    def run(self, *arguments, command=None, **overrides):
+        with contextlib.closing(self._start(arguments, command, overrides)) as started:
+            return subprocess.CompletedProcess(arguments, started.process.wait(600), started.output, started.log)
 
-    def serve(self, *arguments, wait=True, command=OWNHAND, **overrides):
-        server = Server([*command, "serve", "--port", "0", *arguments], self.environment(**overrides), self.folder)
+    def serve(self, *arguments, wait=True, command=None, **overrides):
+        server = self._start(("serve", "--port", 0, *arguments), command, overrides)
         self.servers.append(server)
         return server.wait_until_ready() if wait else server
+
+    def _start(self, arguments, command, overrides):
+        """Tests get a fork, unless they give a `command` such as OWNHAND. Benchmarks always get a new interpreter."""
+        is_fork = command is None and "PYTEST_VERSION" in os.environ
+        program = () if is_fork else command or OWNHAND
+        return Server([*program, *map(str, arguments)], self.environment(**overrides), self.folder, is_fork=is_fork)
 
     def sql(self, statement, **values):
         """Run one statement behind the service's back."""
@@ -82,13 +89,16 @@ class Site:
 
 
 class Server:
-    def __init__(self, command, environment, folder):
+    def __init__(self, command, environment, folder, *, is_fork=False):
         folder.mkdir(parents=True, exist_ok=True)
         self._out, self._log = (folder / f"{uuid.uuid4().hex}.{ending}" for ending in ("out", "log"))
         with self._out.open("w") as out, self._log.open("w") as log:
-            self.process = subprocess.Popen(
-                command, env=environment, cwd=folder, stdout=out, stderr=log, start_new_session=True
-            )
+            if is_fork:
+                self.process = Fork(command, environment, folder, self._out, self._log)
+            else:
+                self.process = subprocess.Popen(
+                    command, env=environment, cwd=folder, stdout=out, stderr=log, start_new_session=True
+                )
         self.url = self.http = None
         self._clients = []
 
@@ -139,6 +149,7 @@ class Server:
         """Kill it and its workers, with no warning."""
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.send_signal(signal.SIGKILL)  # a fork that has only just begun has no group yet
         self.process.wait()
 
     def close(self):
