@@ -16,10 +16,11 @@ from ownhand.web.demo import exercises
 from ownhand.web.pages import STATIC
 from tests.support.browser_keys import Keyboard
 from tests.support.browsers import FirefoxTab
-from tests.support.hosted import EITHER, free_port, let_time_pass, query_of
+from tests.support.hosted import EITHER, LENIENT_FMR, let_time_pass, query_of
 from tests.support.manual import ROOT
 from tests.support.needs import need
 from tests.support.people import PHRASE, Person
+from tests.support.postgres import free_port
 from tests.support.prefix import PREFIX, under_prefix
 from tests.support.server import OWNHAND, Server, ok, wait_for
 from tests.support.signatures import Signer
@@ -47,7 +48,7 @@ def hosted(new_site, mailbox):
             "OWNHAND_PRIVACY_URL": "https://site.example/privacy",
         }
         site.server = site.serve("--port", str(port))
-        site.logins = site.server.collection(EITHER, lockout=None)
+        site.logins = site.server.collection(EITHER, lockout=None, target_fmr=LENIENT_FMR)
         site.logins.enrol("ada", ADA.typings())
         site.back = f"{site.server.url.replace('127.0.0.1', 'localhost')}/healthz"  # any page of another site will do
         yield site

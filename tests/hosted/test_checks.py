@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ownhand.client import Client, InvalidCode
-from tests.support.hosted import EITHER, PUBLIC_URL, RETURN_URL, Visitor, let_time_pass, sweep_now
+from tests.support.hosted import EITHER, LENIENT_FMR, PUBLIC_URL, RETURN_URL, Visitor, let_time_pass, sweep_now
 from tests.support.people import PHRASE, TYPING, VECTOR, Person
 from tests.support.server import ADMIN_KEY, ok, refused
 from tests.support.signatures import Signer
@@ -14,7 +14,7 @@ ADA, THIEF = Person("ada"), Person("thief")
 
 @pytest.fixture(scope="module")
 def logins(server):
-    collection = server.collection(EITHER, lockout=None)
+    collection = server.collection(EITHER, lockout=None, target_fmr=LENIENT_FMR)
     collection.enrol("ada", ADA.typings())
     return collection
 

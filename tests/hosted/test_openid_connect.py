@@ -7,7 +7,7 @@ from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet, OctKey
 
 from ownhand.client import Client
-from tests.support.hosted import EITHER, PUBLIC_URL, Visitor, let_time_pass, query_of, sweep_now
+from tests.support.hosted import EITHER, LENIENT_FMR, PUBLIC_URL, Visitor, let_time_pass, query_of, sweep_now
 from tests.support.people import VECTOR, Person
 from tests.support.relying_party import CALLBACK, Party, error_of, new_name
 from tests.support.server import ADMIN_KEY, ok, refused
@@ -19,7 +19,7 @@ KEY = ECKey.generate_key("P-256", auto_kid=True)
 
 @pytest.fixture(scope="module")
 def logins(server):
-    collection = server.collection(EITHER)
+    collection = server.collection(EITHER, target_fmr=LENIENT_FMR)
     collection.enrol("ada", ADA.typings())
     return collection
 

@@ -2,7 +2,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.people import TYPING, VECTOR, Person, enrol_crowd
-from tests.support.server import ok, refused, wait_for
+from tests.support.server import OWNHAND, ok, refused, wait_for
 
 
 def at_once(calls):
@@ -128,7 +128,7 @@ def test_replicas_that_start_together_migrate_once_and_make_one_key(site):
 
 
 def test_several_workers_are_one_service_with_one_set_of_metrics(site):
-    server = site.serve("--workers", "2")
+    server = site.serve("--workers", "2", command=OWNHAND)
     faces = server.collection(VECTOR, name="faces")
     faces.enrol("ada", Person("ada").vectors())
     verdicts = at_once([lambda n=n: faces.verify("ada", Person(f"eve-{n}").vector()) for n in range(30)])

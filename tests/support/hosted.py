@@ -1,7 +1,6 @@
 """A service with its hosted page on, a mail server for it, and a browser's side of a check as plain HTTP."""
 
 import re
-import socket
 from contextlib import closing, contextmanager
 from email import message_from_bytes, policy
 from urllib.parse import parse_qsl, urlsplit
@@ -12,6 +11,7 @@ from ownhand.service.checks.state import OpenCheck, id_of
 from ownhand.service.lifecycle.retention import sweep
 from ownhand.storage.store import Store
 from tests.support.people import PHRASE
+from tests.support.postgres import free_port
 from tests.support.server import ok
 
 PUBLIC_URL = "https://check.example"
@@ -20,11 +20,8 @@ EITHER = {
     "typing": {"kind": "keystroke", "phrase": PHRASE, "optional": True},
     "signature": {"kind": "signature", "optional": True},
 }
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+LENIENT_FMR = 0.01
+"""For tests in which a simulated owner must always pass. At EITHER's default, about one typing in 75 misses."""
 
 
 class Mailbox:
