@@ -6,12 +6,15 @@ from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import multimode
+from typing import Any, TypeAlias
 
 from ownhand.datafiles.dataset import Dataset, Definition, Entry, People
 from ownhand.datafiles.options import PrintForm, ReadOptions
 from ownhand.datafiles.reading import read_dataset
 from ownhand.evaluation.bench import Bench, Step, Test, Trial
 from ownhand.evaluation.split import rotations
+
+Strokes: TypeAlias = list[list[dict[str, Any]]]
 
 DPI = {"fvc2002-db1": 500, "fvc2002-db2": 569, "fvc2004-db1": 500, "fvc2004-db2": 512, "uareu": 512}
 CMU_DAY = 50
@@ -111,10 +114,47 @@ def _part(entry: Entry, start: int) -> Entry:
 
 def two_ways(data: Path) -> Protocol:
     """Everyone types ten times with one hand and ten with both. Five of each enrol."""
-    dataset = read(data / "keystroke/nislab.csv.gz", ReadOptions(where=("phrase=1",), sample_column="sample"))
+    dataset = read(data / NISLAB, ReadOptions(where=("phrase=1",), sample_column="sample"))
     people = {user: entries[5:15] + entries[:5] + entries[15:] for user, entries in dataset.people.items()}
     inputs = {"typing": {"kind": "keystroke", "phrase": "leonardo dicaprio"}}
     return Protocol(inputs, unseen_strangers(people, cut((0, 10), (10, 20), (13, 17))))
+
+
+def two_fields(data: Path, *, autofilled: bool) -> Protocol:
+    """Two phrases, typed with both hands, stand for a name and a password. The browser may fill the name in later."""
+    names, passwords = (
+        read(data / NISLAB, ReadOptions(where=(f"phrase={phrase}", "hands=2"), sample_column="sample")).people
+        for phrase in (1, 2)
+    )
+
+    def login(user: str, at: int) -> Entry:
+        name = list if autofilled and at >= 5 else names[user][at].values["typing"]
+        return replace(passwords[user][at], values={"name": name, **passwords[user][at].values})
+
+    people = {
+        user: [login(user, at) for at in range(min(len(names[user]), len(own)))] for user, own in passwords.items()
+    }
+    inputs: Definition = {"name": {"kind": "keystroke", "optional": True}, "typing": {"kind": "keystroke"}}
+    return Protocol(inputs, unseen_strangers(people, cut((0, 5), (5, 10), (5, 10))))
+
+
+def signatures(data: Path, *, forged: bool) -> Protocol:
+    """Strangers sign their own names, or else each account is attacked by its skilled forgers."""
+    dataset = read(data / SIGNATURES)
+    people = {user: list(map(_unpressed, entries)) for user, entries in dataset.people.items()}
+    trials = unseen_strangers(people, cut((0, 5), (10, 20), (10, 15)))
+    for (step,) in trials if forged else []:
+        for user, test in step.tests.items():
+            step.tests[user] = Test(test.genuine, list(map(_unpressed, dataset.attacks[user])))
+    return Protocol(dataset.inputs, trials)
+
+
+def without_pressure(strokes: Strokes) -> Strokes:
+    return [[{name: point[name] for name in "xyt"} for point in stroke] for stroke in strokes]
+
+
+def _unpressed(entry: Entry) -> Entry:
+    return replace(entry, values={"signature": lambda: without_pressure(entry.sample["signature"])})
 
 
 def phone(data: Path, *, as_pin: bool) -> Protocol:
@@ -159,6 +199,7 @@ def fingers(form: PrintForm, data: Path) -> Protocol:
 
 
 CMU, FACES, GAIT = "keystroke/cmu.csv", "vector/lfw-faces.csv.gz", "vector/zju-gait.csv.gz"
+NISLAB, SIGNATURES = "keystroke/nislab.csv.gz", "signature/svc2004.csv.gz"
 cmu_ten = of_file(CMU, cut((190, 200), (200, 250), (200, 250, 2)))
 EMBEDDINGS = cut((0, 3), (3, 10), (3, 6))
 faces = of_file(FACES, EMBEDDINGS)
@@ -177,10 +218,14 @@ PROTOCOLS: dict[str, Callable[[Path], Protocol]] = {
     "iiitbh": of_file("keystroke/iiitbh.csv", cut((65, 75), (75, 150), (75, 150))),
     "two-ways": two_ways,
     "own-password": own_password,
+    "two-fields": partial(two_fields, autofilled=False),
+    "two-fields-autofilled": partial(two_fields, autofilled=True),
     "phone-pad": partial(phone, as_pin=False),
     "phone-pin": partial(phone, as_pin=True),
     "free-text": free_text,
     "essays": essays,
+    "signature": partial(signatures, forged=False),
+    "signature-forged": partial(signatures, forged=True),
     "gait": gait,
     "mouse": of_file("vector/mouse.csv.gz", cut((0, 100), (100, 250), (100, 250, 5))),
     "faces": faces,

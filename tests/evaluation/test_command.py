@@ -137,4 +137,4 @@ def test_the_accuracy_benchmark_prints_its_tables(data_dir):
     )
     rows = [line.strip("| ").split(" | ") for line in printed.splitlines() if line.startswith("| iiitbh")]
     assert len(rows) == 3 and rows[1][1:3] == ["900", "3,600"]
-    assert float(rows[0][1].strip("*")) < float(rows[0][5])
+    assert float(rows[0][1].strip("*")) < float(rows[0][6])

@@ -26,15 +26,17 @@ def run_benchmark(command, folder):
     return run_shell(command.replace("DATA_FOLDER", shlex.quote(str(folder))), ROOT, {})
 
 
-def test_the_typing_benchmark_prints_every_measured_row(data_dir, tmp_path):
+def test_the_typing_benchmarks_print_every_published_row(data_dir, tmp_path):
     def labels(text):
         return re.findall(r"^\| (.*?) \|", text, re.MULTILINE)
 
     (tmp_path / "keystroke").mkdir()
     for name, column in USER_COLUMNS.items():
         copy_first_people(data_dir / "keystroke" / name, tmp_path / "keystroke" / name, column)
-    printed = run_benchmark(*blocks("docs/reference/typing.md", "sh"), tmp_path)
-    assert labels(printed) == labels((ROOT / "docs/reference/typing.md").read_text().partition("## Measured")[2])
+    (command,) = blocks("docs/design/conditions.md", "sh")
+    printed = run_benchmark(f"{command.strip()} untidy-typing missing-timings free-text replays", tmp_path)
+    page = (ROOT / "docs/design/conditions.md").read_text()
+    assert labels(printed) == labels(page[page.index("## Untidy typing") : page.index("## Touch")])
 
 
 def test_the_fingerprint_benchmark_prints_its_table(data_dir, tmp_path):

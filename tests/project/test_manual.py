@@ -4,9 +4,11 @@ import shutil
 
 import pytest
 
+from benchmarks.conditions.__main__ import TABLES as CONDITIONS
 from ownhand.api.problems import STATUS_OF, Problem
 from ownhand.settings import Settings
 from ownhand.storage.encryption.cipher import KeyRing
+from scripts import licences
 from tests.support.manual import ROOT, blocks, run_shell
 from tests.support.needs import need
 from tests.support.people import VECTOR, Person
@@ -22,9 +24,12 @@ def block_with(page, words):
     return found
 
 
-def test_the_readmes_curl_session_gives_what_it_says(sqlite_site, tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "docs/guides/try-it.md"])
+def test_the_first_curl_session_gives_what_it_says(page, shared_sites, tmp_path):
     need(shutil.which("curl"), "curl")
-    session, server = block_with("README.md", "api()"), sqlite_site.serve()
+    site = shared_sites("sqlite")
+    server = site.servers[0] if site.servers else site.serve()
+    session = "".join(block for block in blocks(page, "sh") if block.startswith("api"))
     script = session.replace("localhost:8000", server.url)
     _, *replies = run_shell(script, tmp_path, {"KEY": ADMIN_KEY}).splitlines()
     promised = re.findall(r"^# (.*)", session, re.MULTILINE)
@@ -65,12 +70,33 @@ def test_the_manual_names_every_setting_and_error_code(sqlite_site):
     api, settings = ((ROOT / "docs/reference" / page).read_text() for page in ("api.md", "settings.md"))
     assert [code for code in STATUS_OF if f"`{code}`" not in api] == []
     assert [name for name in Settings.model_fields if f"`OWNHAND_{name.upper()}`" not in settings] == []
-    Problem.model_validate_json(*blocks("docs/reference/api.md", "json"))
-    ok(
-        sqlite_site.serve().http.put(
-            "/v1/collections/both", json=json.loads(*blocks("docs/reference/inputs.md", "json"))
-        )
-    )
+    collection, problem = blocks("docs/reference/api.md", "json")
+    Problem.model_validate_json(problem)
+    http, spelt_out = sqlite_site.serve().http, json.loads(collection)
+    defaults = ok(http.put("/v1/collections/defaults", json={"inputs": spelt_out.pop("inputs")}))
+    assert {name: defaults[name] for name in spelt_out} == spelt_out
+    ok(http.put("/v1/collections/both", json=json.loads(*blocks("docs/reference/inputs.md", "json"))))
+
+
+def test_the_table_of_contents_lists_every_page():
+    docs = ROOT / "docs"
+    contents = (docs / "README.md").read_text()
+    assert [page for page in docs.glob("*/*.md") if f"]({page.relative_to(docs)})" not in contents] == []
+
+
+def test_the_source_names_only_pages_that_exist():
+    sources = (path for folder in ("app", "benchmarks", "examples/login") for path in (ROOT / folder).rglob("*.py"))
+    named = {page for source in sources for page in re.findall(r"docs/[\w/-]+\.md", source.read_text())}
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
+
+
+def test_the_list_of_licences_is_current():
+    assert licences.table() in (ROOT / "docs/reference/licences.md").read_text(), "Run: python -m scripts.licences"
+
+
+def test_every_condition_has_its_table():
+    page = (ROOT / "docs/design/conditions.md").read_text()
+    assert re.findall(r"<!-- (\S+): written by .* -->\n\n\|", page) == list(CONDITIONS)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=str)

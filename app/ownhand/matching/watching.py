@@ -1,4 +1,4 @@
-"""Adding up the scores of a session's samples, to notice a change of person. See docs/guides/watching.md."""
+"""Adding up the scores of a session's samples, to notice a change of person. See docs/design/matching.md."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeAlias

@@ -2,7 +2,7 @@
 
 import io
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import matplotlib as mpl
 import numpy as np
@@ -13,13 +13,14 @@ from scipy.special import ndtr, ndtri
 
 from ownhand.evaluation import metrics
 from ownhand.evaluation.findings import Findings, share
+from ownhand.evaluation.results import Results
 from ownhand.matching.calibration import threshold_of
 
 OURS, PLAIN, STRANGERS, INK, FAINT = "#0f766e", "#94a3b8", "#e07b39", "#334155", "#e8edf2"
 MOST_POINTS = 400
 """A curve is thinned to this many points, which keeps the file small and looks the same."""
 
-_STYLE = {
+STYLE = {
     "svg.hashsalt": "ownhand",  # the same findings give the same file
     "font.size": 9.5,
     "text.color": INK,
@@ -47,7 +48,7 @@ def draw_all(findings: Findings) -> dict[str, str]:
 
 
 def _render(draw: Callable[[Axes, Findings], None], findings: Findings) -> str:
-    with mpl.rc_context(_STYLE):  # type: ignore[arg-type]
+    with mpl.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure((5, 3.7), layout="constrained")
         draw(figure.subplots(), findings)
         file = io.BytesIO()
@@ -61,15 +62,20 @@ def _rate_ticks(axis: Axis, rates: Sequence[float]) -> None:
 
 
 def _det(axes: Axes, findings: Findings) -> None:
+    draw_det(axes, findings.scores, [(one.fmr.value, one.fnmr.value) for one in findings.targets], "each target")
+
+
+def draw_det(axes: Axes, curves: Mapping[str, Results], marks: Sequence[tuple[float, float]], label: str) -> None:
+    """Draw the DET curves of the service and a plain matcher, and a labelled dot at each (FMR, FNMR) of `marks`."""
     least, most = 5e-5, 0.9
-    for (name, results), colour in zip(findings.scores.items(), (OURS, PLAIN), strict=False):
+    for (name, results), colour in zip(curves.items(), (OURS, PLAIN), strict=False):
         curve = metrics.error_curve(results.genuine, results.attacks)
         fmr, fnmr = np.clip([curve.fmr, curve.fnmr], least, 1 - least)
         travelled = ndtri(fnmr) - ndtri(fmr)
         kept = np.unique(np.round(travelled * MOST_POINTS / 16), return_index=True)[1]
         axes.plot(fmr[kept], fnmr[kept], color=colour, label=name, zorder=3 if colour == OURS else 2)
-    points = np.clip([(point.fmr.value, point.fnmr.value) for point in findings.targets], least, most)
-    axes.plot(*points.T, "o", color=OURS, markeredgecolor="white", markersize=8, zorder=4, label="each target")
+    points = np.clip(marks, least, most)
+    axes.plot(*points.T, "o", color=OURS, markeredgecolor="white", markersize=8, zorder=4, label=label)
     axes.plot([least, 0.4], [least, 0.4], ":", color=PLAIN, linewidth=1)
     for set_scale in axes.set_xscale, axes.set_yscale:
         set_scale("function", functions=(lambda rate: ndtri(np.clip(rate, 1e-9, 1 - 1e-9)), ndtr))

@@ -85,7 +85,7 @@ TAPPERS = TYPISTS._replace(
 )
 """On a touch screen holds are shorter, about 74 ms, and differ less from key to key, since one finger taps them all."""
 
-# Touch, in units of the user's own noise from tap to tap. docs/reference/touch.md has the formulas.
+# Touch, in units of the user's own noise from tap to tap. docs/design/matching.md has the formulas.
 
 TOUCH_BY_TYPING = 0.35
 """The spread of the noise that all taps of one typing share, as from the grip."""

@@ -1,4 +1,4 @@
-"""The hand-set numbers of signature matching. None is fitted to data. docs/reference/signatures.md has the method."""
+"""The hand-set numbers of signature matching. None is fitted to data. docs/design/matching.md has the method."""
 
 LONGEST_STEP_MS = 100.0
 """Time between two points counts up to this, so a pause or a lifted pen weighs no more than a short stroke."""

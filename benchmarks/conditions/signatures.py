@@ -1,20 +1,17 @@
-"""Signatures against skilled forgers, on the writers of SVC2004 who played no part in choosing settings.
+"""Signatures against skilled forgers, on the writers of SVC2004 who played no part in choosing settings."""
 
-python benchmarks/signatures.py DATA_FOLDER
-"""
-
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from benchmarks.accuracy.protocols import SIGNATURES, Strokes, read, without_pressure
+from benchmarks.accuracy.tables import markdown
 from ownhand.datafiles.dataset import Dataset, Entry
-from ownhand.datafiles.reading import read_dataset
 from ownhand.evaluation.bench import Bench, Matcher, Step, Test
 from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.matchers.plain import plain_matchers
@@ -22,12 +19,7 @@ from ownhand.inputs.kinds import default_target_fmr
 from ownhand.matching.calibration import threshold_of
 from ownhand.matching.settings import NetworkChoice
 
-Strokes: TypeAlias = list[list[dict[str, Any]]]
 Change: TypeAlias = Callable[[Strokes], Strokes]
-
-
-def without_pressure(strokes: Strokes) -> Strokes:
-    return [[{name: point[name] for name in "xyt"} for point in stroke] for stroke in strokes]
 
 
 def as_on_a_phone(rng: np.random.Generator, hertz: int, sloppiness: float, strokes: Strokes) -> Strokes:
@@ -47,7 +39,7 @@ def as_on_a_phone(rng: np.random.Generator, hertz: int, sloppiness: float, strok
     return drawn
 
 
-def measure(label: str, dataset: Dataset, change: Change, matcher: Callable[[Bench], Matcher], enrol: int = 5) -> None:
+def row(label: str, dataset: Dataset, change: Change, matcher: Callable[[Bench], Matcher], enrol: int = 5) -> list[str]:
     def changed(entries: list[Entry]) -> list[Entry]:
         return [replace(entry, values={"signature": change(entry.sample["signature"]).copy}) for entry in entries]
 
@@ -60,22 +52,19 @@ def measure(label: str, dataset: Dataset, change: Change, matcher: Callable[[Ben
     (results,) = bench.run([[step]], [tested := matcher(bench)])
     threshold, rates = threshold_of(default_target_fmr(bench.inputs)), [results.eer(), results.pooled_eer()]
     rates += [results.fmr(threshold), results.fnmr(threshold)] if isinstance(tested, NetworkMatcher) else []
-    cells = [f"{100 * rate.value:.1f}" for rate in rates] + [""] * (4 - len(rates))
-    print(f"| {label} | {' | '.join(cells)} |", flush=True)
+    return [label, *(f"{100 * rate.value:.1f}" for rate in rates), *["–"] * (4 - len(rates))]
 
 
-def main(folder: Path) -> None:
-    dataset = read_dataset(folder / "signature/svc2004.csv.gz")
+def table(data: Path) -> str:
+    dataset = read(data / SIGNATURES)
     rng, untrained = np.random.default_rng(0), NetworkChoice(max_steps=1, learning_rate=1e-9)
-    print("| Case | EER % | Pooled EER % | FMR % | FNMR % |\n|---|--:|--:|--:|--:|")
-    measure("Plain time warping", dataset, without_pressure, lambda bench: plain_matchers(bench.inputs)[0])
-    measure("The network before training", dataset, without_pressure, partial(NetworkMatcher, choice=untrained))
-    measure("The service", dataset, without_pressure, NetworkMatcher)
-    measure("With pressure", dataset, list, NetworkMatcher)
-    measure("With ten references", dataset, without_pressure, NetworkMatcher, enrol=10)
-    measure("As on a phone, at 60 Hz", dataset, partial(as_on_a_phone, rng, 60, 0), NetworkMatcher)
-    measure("At 120 Hz, and sloppier", dataset, partial(as_on_a_phone, rng, 120, 0.12), NetworkMatcher)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    rows = [
+        row("Plain time warping", dataset, without_pressure, lambda bench: plain_matchers(bench.inputs)[0]),
+        row("The network before training", dataset, without_pressure, partial(NetworkMatcher, choice=untrained)),
+        row("The service", dataset, without_pressure, NetworkMatcher),
+        row("With pressure", dataset, list, NetworkMatcher),
+        row("With ten references", dataset, without_pressure, NetworkMatcher, enrol=10),
+        row("As on a phone, at 60 Hz", dataset, partial(as_on_a_phone, rng, 60, 0), NetworkMatcher),
+        row("At 120 Hz, and sloppier", dataset, partial(as_on_a_phone, rng, 120, 0.12), NetworkMatcher),
+    ]
+    return markdown(["Case", "EER", "Pooled EER", "FMR", "FNMR"], rows)

@@ -1,17 +1,15 @@
-"""Measure touch on held-out people, altered copies and fakes, for the tables of docs/reference/touch.md."""
+"""Measure touch on held-out people, altered copies and fakes."""
 
-import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from benchmarks.accuracy.protocols import PROTOCOLS, Protocol, bench_of
-from benchmarks.accuracy.tables import figure, markdown, write
+from benchmarks.accuracy.tables import figure, markdown
 from ownhand.datafiles.dataset import Entry
 from ownhand.evaluation.bench import Step, Test
 from ownhand.evaluation.matchers.network import NetworkMatcher
@@ -22,7 +20,7 @@ from ownhand.matching.calibration import threshold_of
 Change: TypeAlias = Callable[[Numbers], Numbers]
 """Alters one typing's touch, which has a row for each key and a column for each field. NaN leaves a value out."""
 
-NAMES = "phone-pad", "phone-pin"
+NAMES = {"Pad": "phone-pad", "PIN": "phone-pin"}
 AVERAGE, NOISE = np.array([0, 0, 0.6, 144]), np.array([17, 17, 0.028, 13])
 """Of each field in the phone set: its mean, and one person's standard deviation on one key."""
 
@@ -59,7 +57,7 @@ def changed(entry: Entry, change: Change) -> Entry:
     return replace(entry, values={"typing": lambda: taps})
 
 
-def measure(protocol: Protocol, half: int, change: Change = np.asarray, *, enrolment_too: bool = True) -> str:
+def measure(protocol: Protocol, half: int, change: Change = np.asarray, *, enrolment_too: bool = True) -> list[str]:
     """Give EER, FMR and FNMR where both owners and strangers are of one half of the people. Anybody may be company."""
     everybody = sorted({user for (step,) in protocol.trials for user in step.enrol})
     chosen = set(everybody[half::2])
@@ -81,33 +79,22 @@ def measure(protocol: Protocol, half: int, change: Change = np.asarray, *, enrol
 
     bench, threshold = bench_of(protocol.inputs), threshold_of(0.01)
     (results,) = bench.run([[copied(step)] for (step,) in protocol.trials], [NetworkMatcher(bench)])
-    return " / ".join(figure(rate.value) for rate in (results.eer(), results.fmr(threshold), results.fnmr(threshold)))
+    return [figure(rate.value) for rate in (results.eer(), results.fmr(threshold), results.fnmr(threshold))]
 
 
-def tables(data: Path) -> str:
-    protocols = [PROTOCOLS[name](data) for name in NAMES]
+def _table(data: Path, title: str, cases: Mapping[str, Callable[[Protocol], list[str]]]) -> str:
+    protocols = [PROTOCOLS[name](data) for name in NAMES.values()]
+    rows = [[label, *(cell for one in protocols for cell in case(one))] for label, case in cases.items()]
+    return markdown([title, *(f"{name} {rate}" for name in NAMES for rate in ("EER", "FMR", "FNMR"))], rows)
+
+
+def devices(data: Path) -> str:
     halves = enumerate(["The people on whom settings were chosen", "**The other people**"])
-    rows = [[label, *(measure(one, half) for one in protocols)] for half, label in halves]
-    rows += [[label, *(measure(one, 1, change) for one in protocols)] for label, change in COPIES.items()]
-    fakes = [
-        [label, *(measure(one, 1, change, enrolment_too=False) for one in protocols)] for label, change in FAKES.items()
-    ]
-    return "\n\n".join(
-        [markdown(["Data", *NAMES], rows), markdown(["Sent at login, after a real enrolment", *NAMES], fakes)]
-    )
+    cases = {label: partial(measure, half=half) for half, label in halves}
+    cases |= {label: partial(measure, half=1, change=change) for label, change in COPIES.items()}
+    return _table(data, "Data", cases)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
-    parser.add_argument("--write", action="store_true", help="replace the tables in docs/reference/touch.md")
-    args = parser.parse_args()
-    with threadpool_limits(1):
-        text = tables(args.data)
-    print(text)
-    if args.write:
-        write("reference/touch.md", "tables", text)
-
-
-if __name__ == "__main__":
-    main()
+def fakes(data: Path) -> str:
+    cases = {label: partial(measure, half=1, change=change, enrolment_too=False) for label, change in FAKES.items()}
+    return _table(data, "Sent at login", cases)

@@ -1,9 +1,5 @@
-"""Choose the settings of fingerprints and free text with one data set left out, and measure them on that set.
+"""Choose the settings of fingerprints and free text with one data set left out, and measure them on that set."""
 
-python -m benchmarks.accuracy.selection_prints_text DATA_FOLDER
-"""
-
-import argparse
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -13,7 +9,6 @@ from types import ModuleType
 from unittest.mock import patch
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from benchmarks.accuracy.protocols import PROTOCOLS, Protocol, bench_of
 from benchmarks.accuracy.tables import figure, markdown
@@ -54,21 +49,12 @@ def _eer(protocol: Protocol, parameters: ModuleType, factors: Mapping[str, float
         return bench.run(protocol.trials, [NetworkMatcher(bench)])[0].eer().value
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
-    data = parser.parse_args().data
+def table(data: Path) -> str:
     records = PROTOCOLS["finger-records"](data)
     databases = {name: replace(records, trials=records.trials[3 * at : 3 * at + 3]) for at, name in enumerate(RECORDS)}
     texts = {"Aalto": PROTOCOLS["free-text"](data), "Essays": PROTOCOLS["essays"](data)}
-    with threadpool_limits(1):
-        for sets, parameters, names in (
-            (databases, prints, ["POSITION_ERROR", "DIRECTION_ERROR", "STRAIN"]),
-            (texts, text, ["PRIOR_PEOPLE", "RECURRENCE", "FURTHEST"]),
-        ):
-            found = list(rows(sets, parameters, names))
-            print(markdown(["Left out", "Settings chosen without it", "The defaults"], found), end="\n\n", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    found = [
+        *rows(databases, prints, ["POSITION_ERROR", "DIRECTION_ERROR", "STRAIN"]),
+        *rows(texts, text, ["PRIOR_PEOPLE", "RECURRENCE", "FURTHEST"]),
+    ]
+    return markdown(["Left out", "Settings chosen without it", "The defaults"], found)

@@ -1,10 +1,8 @@
 """A user's first 40 logins, with their own password (greyc-web) and with a shared phrase (CMU).
 
 The first five enrol. After that, a login that isn't accepted passes another factor and is learned.
-Run `python -m benchmarks.accuracy.first_logins DATA_FOLDER`.
 """
 
-import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import numpy as np
 
 from benchmarks.accuracy.logins import LOGINS, LearningCollection
 from benchmarks.accuracy.protocols import CMU, CMU_DAY, bench_of, own_password, read
+from benchmarks.accuracy.tables import markdown
 from ownhand.datafiles.dataset import Definition, People
 from ownhand.evaluation.split import rotations
 
@@ -57,23 +56,10 @@ def measure(inputs: Definition, logins: People, attacks: People) -> tuple[list[f
     return challenged, matched
 
 
-def main(data: Path) -> None:
-    print("| Percent |", " | ".join(f"Logins {start + 1}-{end}" for start, end in pairwise(EDGES)), "|")
-    print("|---|" + "--:|" * (len(EDGES) - 1))
-    for name, (inputs, logins, attacks) in {
-        "Own password": own_passwords(data),
-        "Shared phrase": shared_phrase(data),
-    }.items():
-        for label, shares in zip(
-            ("owners asked for a code", "strangers accepted"), measure(inputs, logins, attacks), strict=True
-        ):
-            print(
-                f"| {name} ({len(logins)} users): {label} |",
-                " | ".join(f"{100 * one:.1f}" for one in shares),
-                "|",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+def table(data: Path) -> str:
+    stages = [f"{start + 1} to {end}" for start, end in pairwise(EDGES)]
+    rows = []
+    for name, mode in {"Own password": own_passwords, "Shared phrase": shared_phrase}.items():
+        for stage, *shares in zip(stages, *measure(*mode(data)), strict=True):
+            rows.append([f"{name}, logins {stage}", *(f"{100 * share:.1f}" for share in shares)])
+    return markdown(["Logins", "Owners asked for a code", "Strangers accepted"], rows)

@@ -1,22 +1,17 @@
-"""Measure what untidy typing costs owners and gives strangers, and how often real typing is taken for a fake.
+"""Measure what untidy typing costs owners and gives strangers, and how often real typing is taken for a fake."""
 
-    python benchmarks/everyday_typing.py DATA_FOLDER
-
-It runs the code that serves, in process, and prints Markdown tables in percent.
-"""
-
-import argparse
 import string
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-import typing_alterations as alter
-from threadpoolctl import threadpool_limits
-from typing_alterations import Alteration, Events
 
+from benchmarks import typing_alterations as alter
+from benchmarks.accuracy.tables import markdown
+from benchmarks.typing_alterations import Alteration, Events
 from ownhand.datafiles.options import ReadOptions
 from ownhand.datafiles.reading import read_dataset
 from ownhand.evaluation.metrics import eer
@@ -124,6 +119,7 @@ def accepted(found: np.ndarray) -> float:
     return 100 * float((found >= THRESHOLD).mean())
 
 
+@cache
 def read(folder: Path, name: str) -> People:
     people = read_dataset(folder / "keystroke" / FILES[name], ReadOptions(text="free" if name == "Aalto" else None))
     return [[next(iter(e.sample.values())) for e in entries] for _, entries in sorted(people.people.items())]
@@ -134,34 +130,42 @@ def each(people: People, alteration: Alteration) -> People:
     return [[alteration(events, rng) for events in person] for person in people]
 
 
-def table(title: str, columns: Iterable[str], rows: Mapping[str, Iterable[float]], digits: int = 1) -> None:
-    names = list(columns)
-    print(f"| {title} | {' | '.join(names)} |\n|---|{'--:|' * len(names)}")
-    for name, figures in rows.items():
-        print(f"| {name} | {' | '.join(f'{figure:.{digits}f}' for figure in figures)} |")
-    print(flush=True)
+def table(title: str, columns: Iterable[str], rows: Mapping[str, Iterable[float]], digits: int = 1) -> str:
+    return markdown([title, *columns], [[name, *(f"{one:.{digits}f}" for one in row)] for name, row in rows.items()])
 
 
-def everyday(cmu: People, aalto: People) -> None:
+@cache
+def everyday_trials(folder: Path) -> dict[str, Trial]:
+    cmu, aalto = read(folder, "CMU"), read(folder, "Aalto")
     keys = [*".tié5Roanl", "Enter"]  # The accent gives the dead key something to type.
     typists = each(cmu, lambda events, _: [e | {"key": key} for e, key in zip(events, keys, strict=True)])
     writers = each(aalto, lambda events, _: alter.respelt(events, "e", "é"))
     next_day = slice(190, 200), slice(200, 250), slice(200, 250, 2)
-    trials = {
+    return {
         "Shared phrase": Trial(KeystrokeInput(phrase=".tié5Roanl\n"), typists, *next_day),
         "Own password": Trial(KeystrokeInput(), typists, *next_day),
         "Free text": Trial(FreeTextInput(), writers, slice(10), slice(10, 15), slice(10, 11)),
     }
+
+
+def untidy(folder: Path) -> str:
+    trials = everyday_trials(folder)
     clean = {name: accepted(trial.genuine()) for name, trial in trials.items()}
     rows = {"Clean accept rate": list(clean.values())}
     for label, alteration in alter.EVERYDAY.items():
         rows[label] = [100 * accepted(trial.genuine(alteration)) / clean[name] for name, trial in trials.items()]
-    table("Owners accepted, as a share of clean", trials, rows, digits=0)
+    return table("Owners accepted, as a share of clean", trials, rows, digits=0)
+
+
+def missing(folder: Path) -> str:
+    trials = everyday_trials(folder)
     rows = {label: [accepted(trial.attacked(lose)) for trial in trials.values()] for label, lose in MISSING.items()}
-    table("Strangers accepted, with this missing", trials, rows, digits=2)
+    return table("Strangers accepted, with this missing", trials, rows, digits=2)
 
 
-def free_text(aalto: People) -> None:
+def free_text(folder: Path) -> str:
+    aalto = read(folder, "Aalto")
+
     def trial(people: People = aalto, population: int | None = None, texts: int = 10) -> Trial:
         return Trial(FreeTextInput(), people, slice(texts), slice(10, 15), slice(10, 11), population)
 
@@ -179,7 +183,7 @@ def free_text(aalto: People) -> None:
         "Letters renamed to Cyrillic": rates(trial(each(aalto, lambda e, _: alter.respelt(e, latin, cyrillic)))),
     }
     rows |= {f"{count} other people": rates(trial(population=count)) for count in (50, 10, 2, 0)}
-    table("Free text", ["EER", "FMR", "FNMR"], rows)
+    return table("Free text", ["EER", "FMR", "FNMR"], rows)
 
 
 def alarms(kind: Input, people: People) -> Iterator[float]:
@@ -205,7 +209,9 @@ def alarms(kind: Input, people: People) -> Iterator[float]:
     return (100 * float(np.mean(flags)) for flags in (automated, replays, *caught.values()))
 
 
-def fakes(data: Mapping[str, People]) -> None:
+def fakes(folder: Path) -> str:
+    data = {name: read(folder, name) for name in FILES}
+
     def keyless(count: int | None) -> Alteration:
         return lambda events, _: [{end: e[end] for end in ("down", "up") if end in e} for e in events[:count]]
 
@@ -216,19 +222,4 @@ def fakes(data: Mapping[str, People]) -> None:
     }
     rows = {name: alarms(KeystrokeInput(), people) for name, people in sets.items()}
     rows["Aalto"] = alarms(FreeTextInput(), data["Aalto"])
-    table("Data", ["False `automated`", "False `replay`", *COPIES], rows, digits=2)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data_folder", type=Path)
-    folder = parser.parse_args().data_folder
-    data = {name: read(folder, name) for name in FILES}
-    with threadpool_limits(1):
-        everyday(data["CMU"], data["Aalto"])
-        free_text(data["Aalto"])
-        fakes(data)
-
-
-if __name__ == "__main__":
-    main()
+    return table("Data", ["False `automated`", "False `replay`", *COPIES], rows, digits=2)

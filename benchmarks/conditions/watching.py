@@ -1,9 +1,5 @@
-"""How well a watched session shows a change of person. Prints the tables of docs/guides/watching.md.
+"""How well a watched session shows a change of person."""
 
-python -m benchmarks.accuracy.watching DATA_FOLDER
-"""
-
-import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from benchmarks.accuracy.protocols import PROTOCOLS, Protocol, among, bench_of
 from benchmarks.accuracy.tables import markdown
@@ -64,8 +59,8 @@ def row(label: str, protocol: Protocol) -> list[str]:
             delays.append(samples_until_flagged(template, np.r_[lead, attack[:SESSION]]) - BEFORE_TAKEOVER)
     after = np.array([delay for delay in delays if delay > 0])
     median = f"{np.median(after):.0f}" if np.isfinite(np.median(after)) else "–"
-    rates = (f"{100 * rate:.1f}%" for rate in (np.mean(flagged), np.isfinite(after).mean()))
-    return [label, *rates, median, f"{100 * results.eer().value:.1f}%"]
+    rates = (f"{100 * rate:.1f}" for rate in (np.mean(flagged), np.isfinite(after).mean()))
+    return [label, *rates, median, f"{100 * results.eer().value:.1f}"]
 
 
 def in_sessions(name: str, data: Path) -> Protocol:
@@ -113,10 +108,7 @@ def words_recovered(protocol: Protocol) -> float:
     return float(np.mean([guesses.get(tuple(map(zone_of, word))) == word for word in typed]))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
-    data = parser.parse_args().data
+def table(data: Path) -> str:
     essays = in_sessions("essays", data)
     protocols = {
         "Free text, keys": essays,
@@ -126,10 +118,9 @@ def main() -> None:
         "Mouse": in_sessions("mouse", data),
         "Gait, weeks after enrolment": in_sessions("gait", data),
     }
-    with threadpool_limits(1):
-        print(markdown(HEADINGS, [row(label, protocol) for label, protocol in protocols.items()]))
-    print(f"\nA small dictionary recovers {100 * words_recovered(essays):.0f}% of words from their zones.")
+    return markdown(HEADINGS, [row(label, protocol) for label, protocol in protocols.items()])
 
 
-if __name__ == "__main__":
-    main()
+def zones(data: Path) -> str:
+    recovered = words_recovered(PROTOCOLS["essays"](data))
+    return markdown(["Text", "Words recovered from their zones"], [["Essays", f"{100 * recovered:.0f}"]])

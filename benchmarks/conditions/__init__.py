@@ -1,0 +1,1 @@
+"""Measures accuracy under particular conditions, for docs/design/conditions.md."""
