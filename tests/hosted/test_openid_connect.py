@@ -310,6 +310,15 @@ def test_a_revoked_clients_open_checks_neither_mail_nor_teach(server, logins, ma
     assert logins.state(name)["profiles"] == {}
 
 
+def test_a_client_does_not_pass_to_a_new_collection_of_the_same_name(server, party):
+    old = Party(server, server.collection(EITHER))
+    ok(old.collection.delete())
+    new = Party(server, server.collection(EITHER, name=old.collection.name))
+    assert error_of(old.push("ada"), 401) == "invalid_client"
+    ok(new.push("ada"))
+    ok(party.push("ada"))
+
+
 def test_a_user_who_passed_is_not_denied_for_lingering_over_enrolment(party, shared_site, mailbox):
     visitor = party.visit(name := new_name())
     visitor.give(Person(name).typing())
@@ -347,6 +356,8 @@ def test_users_whom_only_a_hint_named_are_limited_and_removed(server, shared_sit
     assert redirected_error(party.authorize(**party.parameters(another))) == "temporarily_unavailable"
     refused(logins.get(f"/users/{another}"), 404, "user_not_found")
     assert party.authorize(**party.parameters(real)).headers["location"].startswith(PUBLIC_URL)
+    shared_site.sql("UPDATE checks SET created_at = created_at - 61 WHERE id LIKE 'copy%'")  # the flood has ended
+    assert party.authorize(**party.parameters(another)).headers["location"].startswith(PUBLIC_URL)
     shared_site.sql("DELETE FROM checks WHERE id LIKE 'copy%'")
 
     shared_site.sql("UPDATE checks SET created_at = 0 WHERE user_id = :id", id=shared_site.user_id(logins, real))

@@ -76,6 +76,15 @@ def test_secrets_are_encrypted_and_outlive_a_rotation_and_a_backup(site, new_sit
     assert "OWNHAND_SMTP_URL" in party.push("ada").json()["error_description"]
 
 
+def test_a_restore_that_drops_a_collection_revokes_its_clients(sqlite_site, tmp_path):
+    server = sqlite_site.serve()
+    kept = Party(server, server.collection(EITHER))
+    sqlite_site.run("backup", tmp_path / "backup").check_returncode()
+    Party(server, server.collection(EITHER))
+    sqlite_site.run("restore", tmp_path / "backup", "--replace").check_returncode()
+    assert sqlite_site.sql("SELECT id FROM oidc_clients WHERE revoked_at IS NULL") == [(kept.id,)]
+
+
 def test_signing_keys_rotate_by_themselves(sqlite_site, monkeypatch):
     store = open_store(sqlite_site.as_settings(), upgrade=True)
     first = signing_keys.load(store)

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, Field
@@ -23,19 +24,17 @@ class Paging(NamedTuple):
 
     @classmethod
     def of(cls, cursor: str | None, limit: int) -> Self:
-        try:
-            position = (
-                base64.b64decode(cursor + "=" * (-len(cursor) % 4), "-_", validate=True).decode() if cursor else None
-            )
-        except ValueError:
-            position = "\0"
-        if position and "\0" in position:
-            raise invalid("cursor", "isn't one that this list gave.")
-        return cls(position, limit)
+        if not cursor:
+            return cls(None, limit)
+        with suppress(ValueError):
+            position = base64.b64decode(cursor + "=" * (-len(cursor) % 4), "-_", validate=True).decode()
+            if "\0" not in position:  # PostgreSQL refuses a NUL
+                return cls(position, limit)
+        raise invalid("cursor", "isn't one that this list gave.")
 
     @property
     def to_read(self) -> int:
-        """One row more than a page shows whether there is another."""
+        """One extra row is read, to find out whether there is a next page."""
         return self.limit + 1
 
     def cut(self, rows: Sequence[R], key: Callable[[R], str]) -> tuple[Sequence[R], str | None]:

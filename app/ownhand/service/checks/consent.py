@@ -1,4 +1,8 @@
-"""A user's consent to each input. A visitor's answer may be a password thief's, so it lasts only once it is proved."""
+"""A user's consent to each input.
+
+The visitor may be somebody who has stolen the password. So their answer counts for later checks only once they have
+proved to be the user.
+"""
 
 import time
 from collections.abc import Iterable

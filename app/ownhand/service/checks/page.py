@@ -34,10 +34,10 @@ from ownhand.storage.rows.hosted import checks
 
 log = structlog.get_logger()
 
-MOST_RETRIES = 2  # of samples that couldn't be judged. One that was judged is never asked for again
+MOST_RETRIES = 2  # after samples that couldn't be judged. A judged sample, even a rejected one, is the last
 BUSY_SECONDS = 60  # after which the work of a replica that died is given up
 LONGEST_CODE = 64
-_SLIPS = ("wrong_text", "too_short", "poor_quality")
+_MISTAKES = ("wrong_text", "too_short", "poor_quality")  # reasons for which another try can help
 
 
 class Action(Strict):
@@ -124,7 +124,9 @@ class _Visit:
                 return self._check_code(session, check, request)
             case "skip" | "cancel", stage:
                 if stage == "sample":
-                    state.outcome = {"decision": "skipped"}  # in place of the verdict on a slip
+                    state.outcome = {
+                        "decision": "skipped"
+                    }  # in place of the verdict on a sample that couldn't be judged
                 state.finish()
         return None
 
@@ -135,8 +137,8 @@ class _Visit:
     def _judged(self, task: Task, verdict: Verdict, session: Session, check: OpenCheck) -> Notice | Work | None:
         state, request = check.state, check.state.authorization
         state.outcome = dict(verdict)
-        is_slip = verdict["retryable"] or (verdict["decision"] == "enrolling" and verdict["reason"] in _SLIPS)
-        if is_slip and state.retries < MOST_RETRIES:
+        can_retry = verdict["retryable"] or (verdict["decision"] == "enrolling" and verdict["reason"] in _MISTAKES)
+        if can_retry and state.retries < MOST_RETRIES:
             state.retries += 1
             return "again"
         if verdict["decision"] == "accept":

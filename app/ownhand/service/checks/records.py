@@ -37,7 +37,7 @@ def records_of(session: Session, ring: KeyRing, user: User) -> list[CheckRecord]
 
 
 def expire(session: Session, now: float) -> int:
-    """Delete some old checks, and count them. A user whom only a plain `login_hint` ever named goes with their last."""
+    """Delete some old checks, and count them. An unproven user is deleted with their last check."""
     before = now - KEPT_SECONDS
     if deleted := checks.delete_older(session, before, BATCH):
         return deleted

@@ -1,4 +1,4 @@
-"""A check as it is stored: one encrypted value, changed under its user's lock, so that any replica can take it on."""
+"""A check as it is stored: one encrypted value, changed under its user's lock, so that any replica can continue it."""
 
 import hashlib
 import hmac
@@ -17,7 +17,7 @@ from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import KeyRing
 from ownhand.storage.rows import master_keys
 from ownhand.storage.rows.hosted import checks, clients
-from ownhand.storage.rows.hosted.tables import Check
+from ownhand.storage.rows.hosted.tables import Check, OidcClient
 from ownhand.storage.rows.tables import Collection, User
 
 LINK_SECONDS = 10 * 60
@@ -99,13 +99,14 @@ class State(BaseModel):
 
 @dataclass(slots=True)
 class OpenCheck:
-    """A check, decrypted, with its user and collection."""
+    """A check, decrypted, with its user, its collection and, under OpenID Connect, its client."""
 
     row: Check
     user: User
     collection: str
     definition: Definition
     state: State
+    client: OidcClient | None
 
     @classmethod
     def find(cls, session: Session, ring: KeyRing, check_id: str, *, lock: bool = False) -> Self | None:
@@ -117,9 +118,10 @@ class OpenCheck:
         if collection.name is None:
             return None
         state = open_state(ring, user, row)
-        if state.authorization and not clients.find_valid(session, state.authorization.client_id):
+        client = clients.find_valid(session, state.authorization.client_id) if state.authorization else None
+        if state.authorization and not client:
             return None
-        return cls(row, user, collection.name, definition_of(collection.definition), state)
+        return cls(row, user, collection.name, definition_of(collection.definition), state, client)
 
     @property
     def address(self) -> Address:
@@ -129,7 +131,7 @@ class OpenCheck:
         self.row.sealed = _sealed(session, ring, self.user, self.row.id, self.state)
 
     def renew(self) -> None:
-        """Give a new step its full time, as far as the row's own life allows."""
+        """Restart the link's time for a new step, but end it well before the row is deleted."""
         latest = self.row.created_at + KEPT_SECONDS - LINK_SECONDS
         self.state.expires_at = min(time.time() + LINK_SECONDS, latest)
 

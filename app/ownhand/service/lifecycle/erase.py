@@ -16,6 +16,7 @@ from ownhand.service.webhooks.events import EventType, new_event
 from ownhand.storage.encryption.cipher import KeyRing
 from ownhand.storage.errors import Unavailable
 from ownhand.storage.rows import audit, collections, erasures, master_keys, outbox, population, queue, users
+from ownhand.storage.rows.hosted import clients
 from ownhand.storage.rows.queue import Priority
 from ownhand.storage.rows.tables import Collection
 from ownhand.storage.store import Store
@@ -24,7 +25,8 @@ log = structlog.get_logger()
 
 BATCH = 200  # users a transaction, so that verifies get their turn in between
 IDS_AT_ONCE = 20_000
-TEMPLATES_AN_ERASURE = 100  # about; once that covers a collection, all its templates are renewed without a search
+TEMPLATES_AN_ERASURE = 100
+"""About how many templates are trained against one user. If that comes to all of them, none is searched for."""
 RENEWAL_DELAY_SECONDS = 5  # erasures within this time share one retraining
 
 
@@ -48,7 +50,7 @@ def erase_users(session: Session, collection: Collection, user_ids: Sequence[int
 def announce_erasure(
     session: Session, ring: KeyRing, event_type: EventType, collection: Collection, names: Sequence[str | None]
 ) -> None:
-    """The event belongs to no user, so it outlasts their others."""
+    """The event is tied to no user's row, since the erasure deletes all the events that are."""
     master_keys.declare(session, ring.writing_id)
     outbox.add(session, [new_event(ring, event_type, None, collection=collection.name, user=name) for name in names])
 
@@ -64,6 +66,7 @@ def erase_collection(store: Store, actor: str, name: str, force: bool) -> None:
             )
         announce_erasure(session, store.ring, "collection.erased", collection, [None])
         collection.name = None
+        clients.revoke_orphans(session, time.time())
         erasures.record(session, collection.id, [collection.id], time.time())
         audit.record(session, actor, "collection.erase", collection=name, detail=f"{collection.users} users")
     _empty(store, collection.id)
@@ -92,8 +95,8 @@ def delete_some_of(session: Session, collection: Collection) -> bool:
     return bool(user_ids)
 
 
-def spelt(erased_id: int) -> str:
-    """Give an id as lists and logs show it."""
+def hex_id(erased_id: int) -> str:
+    """Give an id as the list of erasures and the log show it."""
     return f"{erased_id:016x}"
 
 
@@ -108,8 +111,8 @@ def _finish(store: Store, collection_id: int, erased_ids: list[int]) -> None:
     _queue_renewals(store, collection_id, erased_ids)
     with store.database.write() as session:
         erasures.finish(session, erased_ids)
-    for erased in erased_ids:  # a warning, so that every log level lets the list of erasures outlive the database
-        log.warning("erased", id=spelt(erased))
+    for erased in erased_ids:  # every log level keeps warnings, so the log can replace a lost list of erasures
+        log.warning("erased", id=hex_id(erased))
     with suppress(Unavailable):  # the erasure stands, and the next sweep empties the log
         store.database.empty_log()
 

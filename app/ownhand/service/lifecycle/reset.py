@@ -12,7 +12,7 @@ from ownhand.service.administration.users import UserState
 from ownhand.service.definitions import definition_of
 from ownhand.service.enrolment.forget import forget
 from ownhand.service.errors import invalid
-from ownhand.service.lifecycle.erase import spelt
+from ownhand.service.lifecycle.erase import hex_id
 from ownhand.service.lookup import find_user
 from ownhand.service.names import Address
 from ownhand.service.runtime.runtime import Runtime
@@ -56,7 +56,7 @@ def apply_reset(session: Session, ring: KeyRing, collection: Collection, user: U
 
 def line_of(record: Reset) -> str:
     """Give the reset as the list of erasures shows it."""
-    return f"reset {record.id} {spelt(record.user_id)} {record.scope}"
+    return f"reset {record.id} {hex_id(record.user_id)} {record.scope}"
 
 
 def _digest(user: User, profile: str) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from ownhand.errors import OwnhandError
-from ownhand.service.lifecycle.erase import BATCH, delete_some_of, erase_users, spelt
+from ownhand.service.lifecycle.erase import BATCH, delete_some_of, erase_users, hex_id
 from ownhand.service.lifecycle.reset import Scope, apply_reset, line_of
 from ownhand.storage.encryption.cipher import KeyRing
 from ownhand.storage.rows import api_keys, audit, erasures, secrets
@@ -41,7 +41,7 @@ class LeftOut(NamedTuple):
 
 def listed(session: Session) -> Iterator[str]:
     """Give the lines of a list. They hold random ids and digests, and nothing of a person."""
-    yield from (f"erased {spelt(one)}" for one in erasures.every_id(session))
+    yield from (f"erased {hex_id(one)}" for one in erasures.every_id(session))
     yield from map(line_of, erasures.every_reset(session))
     yield from (f"revoked {key.id}" for key in api_keys.every(session) if key.revoked_at is not None)
     yield from (f"revoked {client.id}" for client in clients.every(session) if client.revoked_at is not None)
@@ -86,6 +86,7 @@ def enforce(session: Session, ring: KeyRing, revocations: Revocations, only: Col
         count += collection.users
         while delete_some_of(session, collection):
             pass
+    clients.revoke_orphans(session, now)
     for reset_id, user_id, scope in revocations.resets:
         if session.get(Reset, reset_id) is None:
             session.add(Reset(id=reset_id, user_id=user_id, scope=scope))

@@ -1,1 +1,1 @@
-"""OpenID Connect, as a standard face on a check. clients.py stands apart: the rest loads Authlib."""
+"""OpenID Connect, built on checks. Only clients.py can be imported without loading Authlib."""

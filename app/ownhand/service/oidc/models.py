@@ -81,7 +81,7 @@ class Client(ClientMixin):
 
 @dataclass
 class Grant(AuthorizationCodeMixin, TokenMixin):
-    """A check, as the authorization code and then the access token that it stands behind."""
+    """A check, which Authlib sees first as an authorization code and then as an access token."""
 
     check: OpenCheck
     request: Authorization

@@ -40,9 +40,9 @@ class Provider(AuthorizationServer[Client, Any, Reply]):
     def find_grant(self, secret: str, *, lock: bool) -> Grant | None:
         """Find the check that a code or an access token names. The caller has yet to compare the secret."""
         check = OpenCheck.find(self.session, self.store.ring, secret.partition(".")[0], lock=lock)
-        request = check.state.authorization if check else None
-        client = self.query_client(request.client_id) if request else None
-        return Grant(check, request, client) if check and request and client else None
+        if check and check.state.authorization and check.client:
+            return Grant(check, check.state.authorization, Client(check.client))
+        return None
 
     def save_token(self, token: dict[str, Any], request: OAuth2Request[Client, Any]) -> None:
         held = request.authorization_code.request

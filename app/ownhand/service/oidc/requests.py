@@ -27,17 +27,13 @@ from ownhand.service.checks.state import (
 )
 from ownhand.service.errors import Refusal
 from ownhand.service.names import Address, UserName
+from ownhand.service.oidc import hints
 from ownhand.service.oidc.discovery import BEHAVIOUR, CLIENT_METHODS, MAILED_CODE
-from ownhand.service.oidc.models import Client, Message, Reply, Request
+from ownhand.service.oidc.models import Message, Reply, Request
 from ownhand.service.oidc.provider import Provider, secret_for
-from ownhand.storage.rows.hosted import checks
-from ownhand.storage.rows.tables import User
 
 REQUEST_URI = "urn:ietf:params:oauth:request_uri:"
 SIGNED_SECONDS = KEPT_SECONDS // 2  # a signed request must end before its check is forgotten, or it could start another
-MOST_UNPROVEN = 1000  # checks a client and hour, for addresses that nobody has shown to be real
-MOST_HINTED = 100  # checks a user and hour
-MOST_SPELLINGS = 2  # of one unproven mailbox, each of which is a user with limits of its own
 LONGEST_VALUE = 2000
 
 _USER = TypeAdapter[str](UserName).validator
@@ -62,7 +58,8 @@ def push(provider: Provider, message: Message) -> Reply:
         client = provider.authenticate_client(request, CLIENT_METHODS, "pushed_authorization_request")
         if request.form.get("client_id", client.row.id) != client.row.id:
             raise InvalidRequestError("'client_id' is not the client that authenticated.")
-        request = Request(provider.issuer, message._replace(parameters=[*_with_client(request, client).items()]))
+        parameters = {**request.form, "client_id": client.row.id}
+        request = Request(provider.issuer, message._replace(parameters=[*parameters.items()]))
         token = _start_check(provider, request, pushed=True)
     except OAuth2Error as error:
         error.redirect_uri = error.state = None
@@ -81,10 +78,6 @@ def authorize(provider: Provider, message: Message) -> Reply:
     except OAuth2Error as error:
         return provider.handle_error_response(message, error)
     return Reply(303, None, {"Location": page_url(provider.store.settings, token)})
-
-
-def _with_client(request: Request, client: Client) -> dict[str, str]:
-    return {**request.form, "client_id": client.row.id}
 
 
 def _pushed_token(provider: Provider, request: Request) -> str:
@@ -108,13 +101,14 @@ def _start_check(provider: Provider, request: Request, *, pushed: bool) -> str:
             user, is_new = user_to_check(provider.session, address)
         except Refusal:
             raise _server_error("The client's collection is gone, or has no input that the page can record.") from None
-        # A signed request that is sent again leads to the same check. A signature can be altered and still hold.
+        # A signed request that is sent again leads to the same check. Its signature is left out of the token,
+        # since a signature can be altered and still verify.
         token = id_of(signed.rpartition(".")[0]) if signed else new_token()
         if not OpenCheck.find(provider.session, provider.store.ring, id_of(token)):
-            is_unproven = not pushed and not signed and _is_unproven(provider, request.client, user, is_new)
+            client_id = request.client.row.id
+            is_unproven = not pushed and not signed and hints.admit(provider.session, client_id, user, is_new)
             state = _state(provider, request, token, email)
-            unproven_for = request.client.row.id if is_unproven else None
-            add_check(provider.session, provider.store.ring, user, token, state, unproven_for)
+            add_check(provider.session, provider.store.ring, user, token, state, client_id if is_unproven else None)
     except OAuth2Error as error:
         provider.session.rollback()
         error.redirect_uri, error.state = grant.redirect_uri, request.payload.state
@@ -154,23 +148,6 @@ def _check_parameters(provider: Provider, request: Request, address: Address, *,
         raise LoginRequiredError("'id_token_hint' names another user than 'login_hint'.")
     if not provider.store.settings.smtp_url:
         raise _server_error("The provider can't send codes: OWNHAND_SMTP_URL is not set.")
-
-
-def _is_unproven(provider: Provider, client: Client, user: User, is_new: bool) -> bool:
-    """Anyone can write a plain hint, so the users that they make, and the strangers that they mail, are limited."""
-    earlier = checks.of_users(provider.session, [user.id])
-    is_unproven = is_new or any(one.unproven_for for one in earlier)
-    names = checks.unproven_names(provider.session, client.row.id) if is_unproven else []
-    spellings = {name for name in names if _mailbox_of(name) == _mailbox_of(user.name)} | {user.name}
-    if len(earlier) >= MOST_HINTED or len(names) >= MOST_UNPROVEN or len(spellings) > MOST_SPELLINGS:
-        raise OAuth2Error("Too many requests for addresses in the last hour.", error="temporarily_unavailable")
-    return is_unproven
-
-
-def _mailbox_of(address: str) -> tuple[str, str]:
-    """Leave out what mail services commonly ignore: letter case, dots and a `+tag`."""
-    name, _, domain = address.lower().rpartition("@")
-    return name.partition("+")[0].replace(".", ""), domain
 
 
 def _state(provider: Provider, request: Request, token: str, email: str) -> State:

@@ -44,7 +44,7 @@ def load(store: Store) -> SigningKeys:
     """Give the keys, after making or rotating them if that is due."""
     with store.database.read() as session:
         keys = _read(session, store)
-    return keys if keys and not _is_due(keys) else rotate(store, "schedule", only_if_due=True)
+    return keys if keys and not _is_due(keys) else rotate(store, audit.SERVICE, only_if_due=True)
 
 
 def rotate(store: Store, actor: str, *, revoke: bool = False, only_if_due: bool = False) -> SigningKeys:

@@ -20,10 +20,8 @@ EventType: TypeAlias = Literal[
 def new_event(ring: KeyRing, event_type: EventType, user_id: int | None, **data: str | int | None) -> NewEvent:
     """The event is deleted with the user that `user_id` names."""
     now = time.time()
-    event_id, body = (
-        time_id(now),
-        to_json({"type": event_type, "timestamp": datetime.fromtimestamp(now, UTC), "data": data}),
-    )
+    event_id = time_id(now)
+    body = to_json({"type": event_type, "timestamp": datetime.fromtimestamp(now, UTC), "data": data})
     return NewEvent(event_id, user_id, ring.service_cipher().seal(labels.of_event(event_id), body))
 
 

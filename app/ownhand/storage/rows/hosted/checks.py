@@ -44,9 +44,10 @@ def oldest_unproven(session: Session, before: float) -> tuple[str, int] | None:
     return session.execute(old.order_by(Check.created_at).limit(1)).first()
 
 
-def unproven_names(session: Session, client_id: str) -> Sequence[str]:
-    """Give the user's id of each of the client's unproven checks."""
-    return session.scalars(select(User.name).join(Check).where(Check.unproven_for == client_id)).all()
+def unproven_of(session: Session, client_id: str) -> Sequence[tuple[str, float]]:
+    """Give the user's id and the starting time of each of the client's unproven checks."""
+    query = select(User.name, Check.created_at).join(Check).where(Check.unproven_for == client_id)
+    return session.execute(query).all()
 
 
 def consents_of(session: Session, user_id: int) -> dict[str, float]:
