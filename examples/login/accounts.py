@@ -1,5 +1,6 @@
 """Accounts, in memory. A real application keeps these in its database."""
 
+import hashlib
 import math
 import secrets
 import threading
@@ -13,6 +14,7 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 LONGEST_NAME = 64
 MOST_GUESSES = 5
 PAUSE_SECONDS = 15 * 60
+MOST_KNOWN_BROWSERS = 8
 
 
 class Guesses:
@@ -42,6 +44,14 @@ class Guesses:
 
 
 @dataclass
+class Limits:
+    """They outlast a login, since asking for a new code must not bring new guesses."""
+
+    password: Guesses = field(default_factory=Guesses)
+    code: Guesses = field(default_factory=Guesses)
+
+
+@dataclass
 class Account:
     name: str
     password_hash: str
@@ -51,9 +61,20 @@ class Account:
     """One for each device, the most recently used last."""
     reset_due: bool = False
     """The password has changed, and ownhand hasn't been told yet."""
-    password_guesses: Guesses = field(default_factory=Guesses)
-    code_guesses: Guesses = field(default_factory=Guesses)
-    """Counted by account: asking for a new code must not bring new guesses."""
+    known_browsers: dict[str, Limits] = field(default_factory=dict)
+    """By profile. A browser that has signed in has limits of its own, so a stranger's guesses can't lock it out."""
+    other_browsers: Limits = field(default_factory=Limits)
+
+    def profile_of(self, device: str) -> str:
+        """Name the profile of the browser that has this `device` cookie."""
+        return hashlib.sha256(f"{self.id}/{device}".encode()).hexdigest()[:16]
+
+    def limits_of(self, profile: str) -> Limits:
+        return self.known_browsers.get(profile, self.other_browsers)
+
+    def note_sign_in(self, profile: str) -> None:
+        others = [(name, limits) for name, limits in self.known_browsers.items() if name != profile]
+        self.known_browsers = dict([*others, (profile, Limits())][-MOST_KNOWN_BROWSERS:])
 
     def note_use(self, profile: str) -> None:
         self.profiles = [*(other for other in self.profiles if other != profile), profile]
@@ -69,14 +90,15 @@ def hash_password(password: str) -> str:
     return hasher.derive_phc_encoded(password.encode())
 
 
-def is_password(account: Account | None, password: str) -> bool:
+def is_password(account: Account | None, device: str, password: str) -> bool:
     """Take as long for an unknown or paused account as for a wrong password."""
-    if account is None or not account.password_guesses.take():
+    guesses = account.limits_of(account.profile_of(device)).password if account else None
+    if not (account and guesses and guesses.take()):
         hash_password(password)
         return False
     try:
         Argon2id.verify_phc_encoded(password.encode(), account.password_hash)
     except InvalidKey:
         return False
-    account.password_guesses.clear()
+    guesses.clear()
     return True

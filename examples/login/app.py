@@ -49,15 +49,14 @@ def login_form(request: Request, note: Noted, session: Token = "") -> Response:
 
 @app.post("/login")
 def login(request: Request, form: Posted, rhythm: Ownhand) -> Response:
-    name = clean_name(form["username"])
+    name, device = clean_name(form["username"]), request.state.device
     account = accounts.get(name)
     password_hash = account.password_hash if account else ""
-    if not (is_password(account, form["password"]) and account):
+    if not (is_password(account, device, form["password"]) and account):
         return redirect(request, "login", error(f"The name or password is wrong. {PAUSE_RULE}", name))
 
     # Each browser has a profile of its own. A new one gets a code, and then borrows from the user's other profiles.
-    device = request.state.device
-    profile = hashlib.sha256(f"{account.id}/{device}".encode()).hexdigest()[:16]
+    profile = account.profile_of(device)
     # Only this browser can repeat the key, so the same typing from any other is still a replay.
     form_key = hashlib.sha256(f"{device}/{form['form_id']}/{form['typing']}".encode()).hexdigest()
 
@@ -86,15 +85,15 @@ def code_form(request: Request, note: Noted, challenge: Token = "") -> Response:
 def check_code(request: Request, form: Posted, rhythm: Ownhand, challenge: Token = "") -> Response:
     if not (pending := challenges.find(challenge)):
         return redirect(request, "login", error("That code has expired. Please sign in again."))
-    if not (pending.account.code_guesses.take() and pending.is_code(form["code"])):
-        if pause := code_pause(pending.account):
+    if not (pending.guesses.take() and pending.is_code(form["code"])):
+        if pause := code_pause(pending):
             challenges.spend(challenge)
             return redirect(request, "login", pause)
         return redirect(request, "code", error("That isn't the code. Please try again."))
     if not challenges.spend(challenge):
         return redirect(request, "login", error("That code has been used. Please sign in again."))
 
-    pending.account.code_guesses.clear()
+    pending.guesses.clear()
     if pending.attempt_id:
         rhythm.confirm(pending.account, pending.profile, pending.attempt_id)
     return sign_in(request, Session(pending.account, pending.password_hash, "You signed in with a code."))
@@ -107,9 +106,11 @@ def change_password(request: Request, form: Posted, rhythm: Ownhand, session: To
     account = signed_in.account
     if len(form["password"]) < SHORTEST_PASSWORD:
         return redirect(request, "./", error(TOO_SHORT))
-    if not is_password(account, form["current"]):
+    if not is_password(account, request.state.device, form["current"]):
         return redirect(request, "./", error(f"The current password is wrong. {PAUSE_RULE}"))
     account.password_hash = hash_password(form["password"])
+    account.known_browsers = {}  # an intruder's may be among them
+    account.note_sign_in(account.profile_of(request.state.device))
     if not form["elsewhere"]:  # that box stands in for a help desk or a directory, which wouldn't tell ownhand
         account.reset_due = True
         rhythm.forget_old_password(account)
@@ -174,7 +175,7 @@ async def guard(request: Request, call_next: Callable[[Request], Awaitable[Respo
 
 
 def ask_for_code(request: Request, challenge: Challenge) -> Response:
-    if pause := code_pause(challenge.account):
+    if pause := code_pause(challenge):
         return redirect(request, "login", pause)
     send_code(challenge.account, challenge.code)
     response = redirect(request, "code")
@@ -182,13 +183,13 @@ def ask_for_code(request: Request, challenge: Challenge) -> Response:
     return response
 
 
-def code_pause(account: Account) -> Note | None:
-    """Say how long it is until the account may try a code again, if it has to wait."""
-    if not (minutes := account.code_guesses.minutes_to_wait()):
+def code_pause(challenge: Challenge) -> Note | None:
+    """Say how long it is until this browser may try a code again, if it has to wait."""
+    if not (minutes := challenge.guesses.minutes_to_wait()):
         return None
     wait = "1 minute" if minutes == 1 else f"{minutes} minutes"
     warning = "If they weren't yours, someone else knows your password."
-    return error(f"There have been too many wrong codes. Please try again in {wait}. {warning}", account.name)
+    return error(f"There have been too many wrong codes. Please try again in {wait}. {warning}", challenge.account.name)
 
 
 def send_code(account: Account, code: str) -> None:
@@ -197,6 +198,7 @@ def send_code(account: Account, code: str) -> None:
 
 
 def sign_in(request: Request, session: Session) -> Response:
+    session.account.note_sign_in(session.account.profile_of(request.state.device))
     response = redirect(request, "./")
     set_cookie(request, response, "session", sessions.issue(session), SESSION_SECONDS)
     set_cookie(request, response, "device", request.state.device, DEVICE_SECONDS)  # another year from now

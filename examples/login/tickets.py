@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from accounts import Account
+from accounts import Account, Guesses
 
 SESSION_SECONDS = 8 * 60 * 60
 CODE_SECONDS = 5 * 60  # well within the 15 minutes that ownhand allows for `confirm`
@@ -27,6 +27,10 @@ class Challenge(Session):
     profile: str
     attempt_id: str | None
     code: str = field(default_factory=lambda: f"{secrets.randbelow(10**6):06}")
+
+    @property
+    def guesses(self) -> Guesses:
+        return self.account.limits_of(self.profile).code
 
     def is_code(self, typed: str) -> bool:
         """Only the digits count, so that "123 456" and "123-456" are right too."""

@@ -362,17 +362,32 @@ def test_guesses_run_out_and_a_new_code_brings_no_more(deployment, device):
     assert "you must wait 15 minutes" in device.login()
 
 
+def test_a_strangers_guesses_do_not_lock_out_a_browser_that_has_signed_in(deployment, device):
+    device.login()
+    assert "Hello" in device.give_code()
+    stranger = Device(deployment, device.person)
+    stranger.login()
+    for _ in range(5):
+        stranger.post("/code", code="wrong")
+    for _ in range(5):
+        stranger.login("not the password")
+    assert "you must wait" in stranger.login()
+    device.login()
+    assert "Hello" in device.give_code()
+    assert "you must wait" in stranger.login()
+
+
 def test_tickets_expire_and_guesses_come_back(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLE)
     accounts, tickets = map(importlib.import_module, ("accounts", "tickets"))
     account = accounts.Account("ada", accounts.hash_password(PASSWORD))
     held, now = tickets.Tickets(tickets.CODE_SECONDS), time.monotonic()
     token = held.issue(tickets.Session(account, account.password_hash))
-    assert [account.code_guesses.take() for _ in range(6)] == [True] * 5 + [False]
+    assert [account.other_browsers.code.take() for _ in range(6)] == [True] * 5 + [False]
     assert held.find(token)
     monkeypatch.setattr(time, "monotonic", lambda: now + accounts.PAUSE_SECONDS + 60)
     assert not held.find(token)
-    assert account.code_guesses.take()
+    assert account.other_browsers.code.take()
 
 
 def test_a_password_change_forgets_the_template_and_ends_every_login(deployment, device):
