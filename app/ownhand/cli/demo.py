@@ -45,11 +45,11 @@ def _serve(port: int, host: str | None) -> None:
     from ownhand.web.tour import site
     from ownhand.web.tour.app import with_tour
 
-    listener, mail_listener = listen("127.0.0.1", port), listen("127.0.0.1", 0)
     if host == "0.0.0.0":
         raise typer.BadParameter(
             "Give the address that the phone will open, such as 192.168.1.20.", param_hint="--host"
         )
+    listener, mail_listener = listen("127.0.0.1", port), listen("127.0.0.1", 0)
     outward = [] if host in (None, "127.0.0.1", "localhost") else [listen(str(host), listener.getsockname()[1])]
     hosted_page = {
         "public_url": url_of(listener),

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ownhand.cli import clients, demo, evaluate, importing, keys, maintenance, serve
+from ownhand.cli import demo, evaluate, maintenance, serve
+from ownhand.cli.credentials import clients, keys
+from ownhand.cli.importer.command import import_file
 from ownhand.errors import OwnhandError
 
 app = typer.Typer(
@@ -18,7 +20,7 @@ app = typer.Typer(
 app.command()(serve.serve)
 app.command()(demo.demo)
 app.command()(evaluate.evaluate)
-app.command("import")(importing.import_file)
+app.command("import")(import_file)
 app.add_typer(keys.app, name="keys")
 app.add_typer(clients.app, name="clients")
 for command in (maintenance.migrate, maintenance.rotate, maintenance.backup, maintenance.restore):

@@ -71,6 +71,10 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     """What the reader inferred or left out, in sentences for the user."""
 
+    def entries(self) -> list[Entry]:
+        """Give all users' own samples."""
+        return [entry for own in self.people.values() for entry in own]
+
     def add(self, entry: Entry) -> None:
         (self.people if entry.genuine else self.attacks).setdefault(entry.user, []).append(entry)
 

@@ -106,7 +106,7 @@ def _with_keys(phrase: str, events: list[dict[str, Any]]) -> list[dict[str, Any]
 
 def check_usable(dataset: Dataset) -> None:
     """Try samples from all over the file, and raise a DataError if the service could use hardly any."""
-    entries = [entry for own in dataset.people.values() for entry in own]
+    entries = dataset.entries()
     for name, kind in parse_inputs(dataset.inputs).items():
         values = [entry.values[name] for entry in entries if name in entry.values]
         tried = values[:: max(1, len(values) // SAMPLES_TRIED)]

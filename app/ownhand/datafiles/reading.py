@@ -44,7 +44,7 @@ def _mark_optional(options: ReadOptions, dataset: Dataset) -> None:
         if name not in dataset.inputs:
             raise DataError(f"--optional: the file has no input named {name!r}. It has {listing(dataset.inputs)}.")
         dataset.inputs[name]["optional"] = True
-    entries = [entry for own in dataset.people.values() for entry in own]
+    entries = dataset.entries()
     for name in dataset.inputs:
         if lacking := sum(name not in entry.values for entry in entries):
             advice = "" if name in options.optional else f" If a login may lack it too, pass --optional {name}."

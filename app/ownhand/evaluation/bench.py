@@ -39,7 +39,7 @@ class Step:
 
 
 Trial: TypeAlias = Sequence[Step]
-"""The life of one collection."""
+"""All that happens in one collection, in order."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,9 +56,8 @@ def with_interval(rate: float, spread: Spread) -> Rate:
         count = float(spread.clusters)
     else:
         count = min(rate * (1 - rate) / max(spread.variance, 1e-300), spread.attempts)
-        count *= (
-            stdtrit(spread.attempts - 1, TAIL) / stdtrit(spread.people - 1, TAIL)
-        ) ** 2  # few people, vague variance
+        # A variance from few people is itself uncertain, so the count shrinks by the ratio of Student's quantiles.
+        count *= (stdtrit(spread.attempts - 1, TAIL) / stdtrit(spread.people - 1, TAIL)) ** 2
     errors, others = rate * count, (1 - rate) * count
     low = betaincinv(errors, others + 1, TAIL) if errors else 0
     high = betaincinv(errors + 1, others, 1 - TAIL) if others else 1

@@ -38,11 +38,11 @@ HEAVY = Budget(people=120, tested=60, genuine=10, attacks=120)
 
 
 def rotations(users: Sequence[T]) -> Iterator[tuple[list[T], list[T], list[T]]]:
-    """Deal people into folds, and give (enrolled, tested, strangers) with each fold in turn as the strangers."""
+    """Divide people into folds, and give (enrolled, tested, strangers) with each fold in turn as the strangers."""
     count = min(FOLDS, len(users))
-    for turn in range(count):
-        enrolled = [user for seat, user in enumerate(users) if seat % count != turn]
-        yield enrolled, list(users[(turn + 1) % count :: count]), list(users[turn::count])
+    for fold in range(count):
+        enrolled = [user for at, user in enumerate(users) if at % count != fold]
+        yield enrolled, list(users[(fold + 1) % count :: count]), list(users[fold::count])
 
 
 class Splitter:
@@ -66,16 +66,16 @@ class Splitter:
         """Count the samples of the median person, among those who have more than one."""
         return median_low([len(entries) for entries in self.people.values() if len(entries) > 1] or [1])
 
-    def room(self) -> int:
+    def most_to_enrol(self) -> int:
         """Count the samples that can be enrolled while most users keep some, and nine in ten a later session."""
         most = 3 * self.usual_count() // 4
         earlier = [sum(e.sitting != entries[-1].sitting for e in entries) for entries in self.people.values()]
         return min(most, int(np.quantile([count for count in earlier if count] or [most], 0.1, method="lower")))
 
     def fair_enrolment(self, least: int, most: int) -> int:
-        """Choose how many samples to enrol: half the usual number, if there is room."""
+        """Choose how many samples to enrol: half the usual number, if that leaves enough to test."""
         usual = self.usual_count()
-        return max(min(usual // 2, self.room(), most), min(least, usual - 1), 1)
+        return max(min(usual // 2, self.most_to_enrol(), most), min(least, usual - 1), 1)
 
     def trials(self, enrol: int, only: Sequence[str] | None = None) -> list[Trial]:
         """Enrol each user's first samples. Test users who have later ones, or `only` those."""

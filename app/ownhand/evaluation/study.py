@@ -84,17 +84,17 @@ class _Study:
         if not trials:
             needs = "more than that, and attempts by others" if self.dataset.attacks else "more than that"
             raise DataError(f"Nobody can be tested: with {self.enrol} distinct samples to enrol, a user needs {needs}.")
-        network, rivals = NetworkMatcher(self.bench), plain_matchers(self.bench.inputs)
-        ours, *theirs = self._run("Enrolling and testing", trials, [network, *rivals])
+        network, baselines = NetworkMatcher(self.bench), plain_matchers(self.bench.inputs)
+        ours, *theirs = self._run("Enrolling and testing", trials, [network, *baselines])
         if (ours.genuine == UNSCORED).all():
             raise DataError(" ".join(["No owner's attempt could be judged.", *self._fault_notes(network)]))
-        rival, plain = min(zip(rivals, theirs, strict=True), key=lambda r: r[1].user_eers.mean(), default=(None, None))
-        scores = {network.name: ours} | ({rival.name: plain} if rival and plain else {})
+        baseline, plain = min(zip(baselines, theirs, strict=True), key=lambda r: r[1].user_eers.mean(), default=(None, None))
+        scores = {network.name: ours} | ({baseline.name: plain} if baseline and plain else {})
         summaries = [Summary(name, results.eer(), results.pooled_eer()) for name, results in scores.items()]
         points = self._points(network, ours, plain)
         counts = self._counts(trials, network, ours)
         new_users = self._new_users(ours, advise(points, self.wanted)[1])
-        curve = self._curve(rival, list(scores.values())) if self.plan.curve else []
+        curve = self._curve(baseline, list(scores.values())) if self.plan.curve else []
         return Findings(
             source=source,
             inputs=self.definition,
@@ -120,7 +120,7 @@ class _Study:
     def _points(self, network: NetworkMatcher, ours: Results, plain: Results | None) -> list[OperatingPoint]:
         targets = {*TARGETS, self.wanted, float(f"{self.wanted / 10:g}")}  # a stricter one, in case it falls short
         points = {target: _point(target, network, ours, plain) for target in targets}
-        if advise(list(points.values()), self.wanted)[0] == "no":  # one between the round numbers may yet do
+        if advise(list(points.values()), self.wanted)[0] == "no":  # a target between the round numbers may still work
             target = strictest_bearable(ours.genuine)
             points[target] = _point(target, network, ours, plain)
         return [points[target] for target in sorted(points, reverse=True)]
@@ -153,10 +153,10 @@ class _Study:
             ),
         )
 
-    def _curve(self, rival: Matcher | None, known: list[Results]) -> list[EnrolmentPoint]:
+    def _curve(self, baseline: Matcher | None, known: list[Results]) -> list[EnrolmentPoint]:
         """Measure other numbers of enrolment samples, all on the same few users."""
-        least, room = min(self.enrol, self.default_minimum), self.splitter.room()
-        sizes = {self.enrol, *(size for size in CURVE_SIZES if least <= size <= room)}
+        least, most = min(self.enrol, self.default_minimum), self.splitter.most_to_enrol()
+        sizes = {self.enrol, *(size for size in CURVE_SIZES if least <= size <= most)}
         nearest = sorted(sorted(sizes, key=lambda size: abs(np.log(size / self.enrol)))[:CURVE_POINTS])
         tested = {scores.user for scores in known[0].users}
         users = [
@@ -167,11 +167,11 @@ class _Study:
             if size == self.enrol:
                 found = [Results([scores for scores in results.users if scores.user in users]) for results in known]
             elif trials := self.splitter.trials(size, users):
-                matchers = [NetworkMatcher(self.bench), *filter(None, [rival])]
+                matchers = [NetworkMatcher(self.bench), *filter(None, [baseline])]
                 found = self._run(f"With {size} enrolment samples", trials, matchers)
             else:
                 continue
-            points.append(EnrolmentPoint(size, len(found[0].users), found[0].eer(), found[1].eer() if rival else None))
+            points.append(EnrolmentPoint(size, len(found[0].users), found[0].eer(), found[1].eer() if baseline else None))
         return points
 
     def _compare(self, trials: list[Trial], default: NetworkMatcher, known: Results) -> list[Candidate]:
@@ -220,12 +220,12 @@ def _point(target: float, network: NetworkMatcher, ours: Results, plain: Results
 
 
 def _worst_users(results: Results, threshold: float) -> list[UserRates]:
-    """Give those with the highest EER, and the two whom most strangers match: each of those is a hole."""
+    """Give those with the highest EER, and the two with the highest FMR, whose accounts are the easiest to enter."""
     users = [
         UserRates(user.user, float(eer), metrics.fmr(user.attacks, threshold), metrics.fnmr(user.genuine, threshold))
         for user, eer in zip(results.users, results.user_eers, strict=True)
     ]
-    holes = [user for user in sorted(users, key=lambda user: -user.fmr)[:2] if user.fmr]
+    most_matched = [user for user in sorted(users, key=lambda user: -user.fmr)[:2] if user.fmr]
     by_eer = sorted(users, key=lambda user: (-user.eer, -user.fnmr))
-    worst = list(dict.fromkeys(holes + by_eer))[:WORST_USERS]
+    worst = list(dict.fromkeys(most_matched + by_eer))[:WORST_USERS]
     return [user for user in by_eer if user in worst]

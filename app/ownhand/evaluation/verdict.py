@@ -17,9 +17,8 @@ from ownhand.evaluation.findings import (
     share,
 )
 from ownhand.evaluation.metrics import Scores
+from ownhand.service.definitions import HIGHEST_TARGET, LOWEST_TARGET
 
-TARGET_RANGE = 1e-9, 0.5
-"""The targets that a collection may have."""
 BEARABLE_FNMR = 0.25
 """A rejected owner is asked for another factor. Past one login in four, that is no longer the exception."""
 FMR_TOLERANCE = 2
@@ -47,7 +46,7 @@ def advise(points: Sequence[OperatingPoint], wanted: float) -> tuple[Literal["ye
 def strictest_bearable(genuine: Scores) -> float:
     """Give the lowest target that owners can bear, rounded up. If it lets in too many strangers, every target does."""
     score = np.sort(genuine)[int(BEARABLE_FNMR * len(genuine))]
-    target = np.clip(np.nextafter(10.0 ** -max(score, 0), 1), *TARGET_RANGE)
+    target = np.clip(np.nextafter(10.0 ** -max(score, 0), 1), LOWEST_TARGET, HIGHEST_TARGET)
     return float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(str(target)))
 
 

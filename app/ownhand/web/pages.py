@@ -8,17 +8,20 @@ from fastapi.responses import FileResponse, RedirectResponse
 STATIC = Path(__file__).parent / "static"
 
 # Python's own table is overlaid with the system's, and browsers refuse a module of the wrong type.
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "base-uri 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'"  # no string can be parsed as markup
 )
-_HEADERS = {
-    "Cache-Control": "no-cache",  # after an upgrade, modules of two versions must not mix
+SECURITY_HEADERS = {
     "Content-Security-Policy": _POLICY,
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
+}
+_HEADERS = SECURITY_HEADERS | {
+    "Cache-Control": "no-cache",  # after an upgrade, modules of two versions must not mix
+    "Content-Security-Policy": f"{_POLICY}; form-action 'none'",
 }
 
 router = APIRouter()
@@ -27,7 +30,7 @@ router = APIRouter()
 def _publish(path: str, file: Path, headers: dict[str, str] = _HEADERS) -> None:
     @router.get(path)
     async def page() -> Response:
-        return FileResponse(file, headers=headers, media_type=_MEDIA_TYPES[file.suffix])
+        return FileResponse(file, headers=headers, media_type=MEDIA_TYPES[file.suffix])
 
 
 def _redirect(path: str, target: str) -> None:

@@ -1,1 +1,1 @@
-"""The steps of `ownhand import`: find the collection, send each user, retrain, and sum up."""
+"""`ownhand import` and its steps: find the collection, send each user, retrain, and sum up."""

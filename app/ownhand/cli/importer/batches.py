@@ -18,7 +18,7 @@ class Row(NamedTuple):
 
 
 def latest(entries: Sequence[Entry]) -> list[Entry]:
-    """Keep one request's worth of each input. The service holds a fifth of that, so older ones would only pass by."""
+    """Keep one request's worth of each input. The service keeps fewer than that, so older ones add nothing."""
     counts, kept = Counter[str](), []
     for entry in reversed(entries):
         counts.update(entry.values.keys())

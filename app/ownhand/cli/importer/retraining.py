@@ -1,4 +1,4 @@
-"""The first users of a file were trained before the others were there to be told apart from."""
+"""Training again after an import, since its first users were trained before the others were there as impostors."""
 
 import time
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from rich.progress import Progress
 from ownhand.cli.importer.sending import Outcome
 from ownhand.cli.importer.target import Target
 
-# Retraining takes in the whole collection, so it isn't asked for a file that holds less of its users than this.
 LEAST_SHARE = 0.2
+"""Retraining covers the whole collection, so it is skipped if the file holds a smaller share of its users."""
 POLL_SECONDS = 0.2
 STALL_SECONDS = 60  # logins can keep a live collection's queue from ever being empty
 

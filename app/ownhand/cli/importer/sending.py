@@ -12,8 +12,8 @@ from ownhand.cli.importer.target import ImportFailed, Target
 from ownhand.client import Damaged, Enrolment, InvalidRequest, Outage, Sample, TooManyProfiles, User
 from ownhand.datafiles.dataset import Entry, People, Skipped
 
-# Requests refused before any is taken, after which the file is held to be at fault, and not its first rows.
-MISFIT_AFTER = 10
+MOST_REFUSALS = 10
+"""If the service refuses this many requests before it takes one, the whole file is wrong for the collection."""
 _IN_SAMPLE = re.compile(r"samples\[(\d+)\]\.?")
 
 
@@ -101,7 +101,7 @@ class Sender:
 
     def _refused(self, cause: str) -> None:
         self._refusals.append(cause)
-        self._check_fit(MISFIT_AFTER)
+        self._check_fit(MOST_REFUSALS)
 
     def _check_fit(self, enough: int) -> None:
         """This is all that a key which can't read the collection's inputs has to go by."""

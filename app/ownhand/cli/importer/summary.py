@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from natsort import natsorted
+
 from ownhand.cli.importer.batches import MOST_SAMPLES
 from ownhand.cli.importer.sending import Outcome
 from ownhand.cli.importer.target import Target
@@ -22,7 +24,7 @@ class Summary:
         self._needed = {one.user: one.after.samples_needed for one in outcomes if one.after and not one.is_enrolled}
         self._left_out = [one.user for one in outcomes if one.after is None]
         skipped = [*dataset.skipped, *(row for one in outcomes for row in one.skipped)]
-        self._skipped = sorted(skipped, key=lambda row: row.place)
+        self._skipped = natsorted(skipped, key=lambda row: row.place)
 
     @property
     def is_complete(self) -> bool:

@@ -14,7 +14,7 @@ from ownhand.datafiles.layouts.keystrokes import events, lists, timings
 from ownhand.datafiles.layouts.signatures import strokes
 from ownhand.datafiles.options import ReadOptions
 from ownhand.datafiles.tables import names
-from ownhand.datafiles.tables.cells import is_compound, parse_cell
+from ownhand.datafiles.tables.cells import is_compound, is_packed_events, parse_cell
 from ownhand.datafiles.tables.labels import Rows
 from ownhand.datafiles.tables.numbers import is_number
 from ownhand.datafiles.tables.table import BLANKS, Table
@@ -50,7 +50,7 @@ def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
     layouts = {column: _layout_of(rows, column) for column in columns}
     table.used.update(columns)
     if not options.features and set(layouts.values()) == {vectors}:
-        _check_no_rival(rows, columns)
+        _check_unambiguous(rows, columns)
 
     samples = defaultdict[tuple[int, int], dict[str, Value]](dict)
     faults: dict[int, str] = {}
@@ -88,7 +88,7 @@ def _sample_columns(table: Table) -> list[int]:
 
 def _looks_like_samples(table: Table, column: int) -> bool:
     name, cells = table.header[column], table.spread(column)
-    if names.holds_samples(name) and not any(map(is_number, cells)):
+    if any(map(is_packed_events, cells)) or (names.holds_samples(name) and not any(map(is_number, cells))):
         return True
     if names.describes_picture(name) or names.plain(name) in names.KEY:
         return False
@@ -112,6 +112,9 @@ def _layout_of(rows: Rows, column: int) -> CellLayout:
             cause = "it is empty"
         elif re.search(r"\d\.?,?\s+\.\.\.", cells[0]):
             cause = "its arrays were printed with '...' in place of most of their numbers"
+        elif is_packed_events(cells[0]):
+            example = '[{"key": "a", "down": 0, "up": 152}, ...]'
+            cause = f"{cells[0][:24]!r} doesn't say which number is which, as {example} would"
         else:
             cause = f"{' '.join(cells[0][:40].split())!r} doesn't begin a list of numbers, keys or strokes, or a print"
         raise DataError(
@@ -142,7 +145,7 @@ def _cells(
                 yield rows.users[row], value
 
 
-def _check_no_rival(rows: Rows, columns: list[int]) -> None:
+def _check_unambiguous(rows: Rows, columns: list[int]) -> None:
     """Refuse to take a short list of unknown meaning for the sample, when the other columns hold more."""
     table = rows.table
     if any(names.holds_samples(table.header[column]) for column in columns):

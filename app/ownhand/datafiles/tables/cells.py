@@ -21,6 +21,7 @@ _OPENING = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _BARE_NUMBERS = re.compile(r"\s*[-+.\d][-+.\deE]*([,;|\s]+[-+.\d][-+.\deE]*){2}")
+_PACKED_EVENTS = re.compile(r"([^;|:]{1,12}(:[-+.\d]+){2}[;|]){2}")  # a:0:152;b:200:310;...
 _BINARY = re.compile(r"(data:[^,]*,|\\x)?[\w+/=-]{129}", re.ASCII)  # longer than any common hash
 _SCALAR_TYPE = re.compile(r"\b(?:np|numpy)\.\w+\(([^()\[\]]*)\)")
 _ARRAY_TYPE = re.compile(r"[\w.]+\(\s*(\[.*\])[^\[\]]*\)", re.DOTALL)
@@ -28,7 +29,13 @@ _ARRAY_TYPE = re.compile(r"[\w.]+\(\s*(\[.*\])[^\[\]]*\)", re.DOTALL)
 
 def is_compound(text: str) -> bool:
     """Tell whether a cell holds more than one word or number, whether or not `parse_cell` can read it."""
-    return bool(_OPENING.match(text) or _BINARY.match(text) or (_BARE_NUMBERS.match(text) and not is_number(text)))
+    is_list_of_numbers = _BARE_NUMBERS.match(text) and not is_number(text)
+    return bool(_OPENING.match(text) or _BINARY.match(text) or is_list_of_numbers or is_packed_events(text))
+
+
+def is_packed_events(text: str) -> bool:
+    """Such a cell is never read: nothing says whether its second time is a release or a hold."""
+    return bool(_PACKED_EVENTS.match(text))
 
 
 def parse_cell(text: str) -> Any:

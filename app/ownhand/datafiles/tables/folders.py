@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 
@@ -30,10 +31,7 @@ def load_tables(folder: Path, files: list[Path], options: ReadOptions, dataset: 
         causes = [f"{skipped.place}: {skipped.cause}." for skipped in dataset.skipped[:1]]
         raise DataError(" ".join([f"{folder} holds neither prints nor tables that can be read.", *causes]))
 
-    sizes = Counter[tuple[str, ...]]()
-    for table in tables.values():
-        sizes[_columns(table)] += 1
-    usual = max(sizes, key=sizes.__getitem__)
+    usual = mode(map(_columns, tables.values()))
     for file in [file for file, table in tables.items() if _columns(table) != usual]:
         dataset.skip(str(file), "its columns aren't those of the other files")
         del tables[file]

@@ -54,14 +54,11 @@ def find_header(head: list[list[str]], options: ReadOptions) -> int | None:
     return next((at for at, cells in list(wide.items())[:3] if not any(map(_is_data, cells))), None)
 
 
-def header_strength(head: list[list[str]], options: ReadOptions) -> tuple[int, int]:
-    """Rank a way of splitting lines into cells: the right one gives the widest header, or the most numbers."""
-    at = find_header(head, options)
-    return (
-        (0, sum(map(_is_data, chain(*(cells for cells in head[-3:] if len(cells) > 1)))))
-        if at is None
-        else (len(_filled(head[at])), 0)
-    )
+def header_strength(head: list[list[str]], options: ReadOptions) -> tuple[bool, int, int]:
+    """Rank a way of splitting lines into cells: by a known name in its header, that header's width, and its numbers."""
+    if (at := find_header(head, options)) is not None:
+        return _familiar(head[at], options) > 0, len(_filled(head[at])), 0
+    return False, 0, sum(_is_data(cell) for cells in head[-3:] if len(cells) > 1 for cell in cells)
 
 
 def to_table(rows: Iterator[Row], options: ReadOptions, dataset: Dataset, delimiter: str = ",") -> Table:

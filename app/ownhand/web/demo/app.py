@@ -20,7 +20,8 @@ from ownhand.service.validation import describe
 from ownhand.service.verification.watch import Watching
 from ownhand.storage.store import Store
 from ownhand.web.demo.exercises import EXERCISES, Name
-from ownhand.web.demo.story import Progress, Story, Trial
+from ownhand.web.demo.walkthrough import Progress, Walkthrough, Trial
+from ownhand.web.local import local_app
 from ownhand.web.pages import STATIC
 
 _MOST_BYTES = 512 * 1024  # more than the longest signature
@@ -36,12 +37,12 @@ class Sample(TypedDict, total=False):
     watching: list[TextEvent]
 
 
-async def _story(request: Request, exercise: Name = "typing") -> Story:
-    story: Story = request.state.stories[exercise]
-    return story
+async def _walkthrough(request: Request, exercise: Name = "typing") -> Walkthrough:
+    walkthrough: Walkthrough = request.state.walkthroughs[exercise]
+    return walkthrough
 
 
-Told = Annotated[Story, Depends(_story)]
+Chosen = Annotated[Walkthrough, Depends(_walkthrough)]
 
 router = APIRouter()
 
@@ -52,48 +53,40 @@ async def page() -> Response:
 
 
 @router.get("/progress")
-async def progress(story: Told) -> Progress:
-    return story.progress()
+async def progress(walkthrough: Chosen) -> Progress:
+    return walkthrough.progress()
 
 
 @router.delete("/progress")
-async def start_over(story: Told) -> Progress:
-    return await story.start_over()
+async def start_over(walkthrough: Chosen) -> Progress:
+    return await walkthrough.start_over()
 
 
 @router.post("/learn")
-async def learn(story: Told, sample: Sample) -> Progress:
-    return await story.learn(sample)
+async def learn(walkthrough: Chosen, sample: Sample) -> Progress:
+    return await walkthrough.learn(sample)
 
 
 @router.post("/judge")
-async def judge(story: Told, sample: Sample) -> Trial:
-    return await story.judge(sample)
+async def judge(walkthrough: Chosen, sample: Sample) -> Trial:
+    return await walkthrough.judge(sample)
 
 
 @router.post("/watch")
-async def watch(story: Told, session: str, sample: Sample) -> Watching:
-    return await story.watch(session, sample)
+async def watch(walkthrough: Chosen, session: str, sample: Sample) -> Watching:
+    return await walkthrough.watch(session, sample)
 
 
 def create_app(store: Store, more_hosts: Sequence[str] = ()) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, object]]:
         async with running(store) as runtime:
-            yield {"runtime": runtime, "stories": {name: await Story.begin(runtime, name) for name in EXERCISES}}
+            yield {"runtime": runtime, "walkthroughs": {name: await Walkthrough.begin(runtime, name) for name in EXERCISES}}
 
-    app = FastAPI(
-        lifespan=lifespan,
-        openapi_url=None,
-        max_body_size=_MOST_BYTES,
-        exception_handlers=dict.fromkeys((RequestValidationError, Refusal), _refuse),
-        telemetry={"tracing": False, "metrics": False, "logs": False},
-    )
+    app = local_app(more_hosts, lifespan=lifespan, max_body_size=_MOST_BYTES)
     app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.middleware("http")(_add_headers)
-    # Another site could otherwise point its own name at this port, and read the visitor's rhythm.
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost", *more_hosts])
     return app
 
 
@@ -101,9 +94,3 @@ async def _add_headers(request: Request, call_next: Callable[[Request], Awaitabl
     response = await call_next(request)
     response.headers.update(_HEADERS)
     return response
-
-
-async def _refuse(_request: Request, error: Exception) -> Response:
-    """FastAPI's own reply echoes the request, and fails on a NaN in it."""
-    refusal = describe(error.errors()[0]) if isinstance(error, RequestValidationError) else error
-    return JSONResponse({"detail": str(refusal)}, 400)

@@ -1,4 +1,4 @@
-"""The demo's story in a terminal, with simulated typists."""
+"""The demo in a terminal, with simulated typists."""
 
 import numpy as np
 from rich.console import Console
@@ -10,7 +10,7 @@ from ownhand.service.application import running
 from ownhand.service.verification.verdicts import Verdict
 from ownhand.storage.store import Store
 from ownhand.web.demo.exercises import PHRASE, TYPINGS
-from ownhand.web.demo.story import Story
+from ownhand.web.demo.walkthrough import Walkthrough
 
 _TURNS = ("owner", "owner", "owner", "friend", "friend", "friend", "owner")
 
@@ -36,10 +36,10 @@ async def simulate(store: Store) -> None:
     console.print("so this shows how ownhand works and not how accurate it is.\n")
     typists = {"owner": SimulatedTypist(1), "friend": SimulatedTypist(2)}
     async with running(store) as runtime:
-        story = await Story.begin(runtime, "typing")
+        walkthrough = await Walkthrough.begin(runtime, "typing")
         console.print(f'The simulated owner types "{PHRASE}" {TYPINGS} times.')
         for _ in range(TYPINGS):
-            progress = await story.learn({"typing": typists["owner"].type()})
+            progress = await walkthrough.learn({"typing": typists["owner"].type()})
             status = f"{progress.needed} to go" if progress.needed else "enrolled"
             console.print(f"  [cyan]{'#' * progress.learned}[/]{'.' * progress.needed}  {status}")
 
@@ -47,7 +47,7 @@ async def simulate(store: Store) -> None:
         numbers = (Column(heading, justify="right") for heading in ("score", "threshold"))
         table = Table("typist", *numbers, "decision", box=None, padding=(0, 0, 0, 2))
         for name in _TURNS:
-            trial = await story.judge({"typing": typists[name].type()})
+            trial = await walkthrough.judge({"typing": typists[name].type()})
             table.add_row(f"simulated {name}", *_cells(trial.verdict))
     console.print(table)
     console.print("\nA real login asks for a one-time code whenever the typing isn't accepted.")

@@ -6,22 +6,12 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 from ownhand.service.errors import Refusal, invalid
+from ownhand.web.pages import SECURITY_HEADERS
 
 BODY_SECONDS = 20
 
-# There is no form-action, since browsers apply it to the redirect back to the site as well.
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
-)
-HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": _POLICY,
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-    "X-Frame-Options": "DENY",
-    "X-Robots-Tag": "noindex",
-}
+# The policy has no form-action, since browsers apply that to the redirect back to the site as well.
+HEADERS = SECURITY_HEADERS | {"Cache-Control": "no-store", "X-Frame-Options": "DENY", "X-Robots-Tag": "noindex"}
 
 
 def is_form(request: Request) -> bool:

@@ -1,4 +1,4 @@
-"""The way on for a browser without JavaScript: back to the site, or under OpenID Connect a form for the mailed code."""
+"""A browser without JavaScript goes back to the site or, under OpenID Connect, gets a form for the mailed code."""
 
 from html import escape
 from string import Template

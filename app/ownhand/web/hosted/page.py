@@ -13,13 +13,12 @@ from ownhand.service.validation import parse
 from ownhand.settings import LOGO_TYPES
 from ownhand.web.hosted import no_script
 from ownhand.web.hosted.http import HEADERS, is_form, read_body
-from ownhand.web.pages import STATIC
+from ownhand.web.pages import MEDIA_TYPES, STATIC
 
 MOST_BYTES = 1024 * 1024  # a signature of the most points, with room to spare
 
 _ACTION = TypeAdapter(Action)
-_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
-_ASSETS = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*") if file.suffix in _MEDIA_TYPES}
+_ASSETS = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*") if file.suffix in (".css", ".js")}
 _ASSET_HEADERS = HEADERS | {"Cache-Control": "no-cache"}
 
 router = APIRouter(prefix="/check")
@@ -37,7 +36,7 @@ async def check_logo(request: Request) -> Response:
 async def check_asset(name: str) -> Response:
     if not (file := _ASSETS.get(name)):
         raise HTTPException(404)
-    return FileResponse(file, headers=_ASSET_HEADERS, media_type=_MEDIA_TYPES[file.suffix])
+    return FileResponse(file, headers=_ASSET_HEADERS, media_type=MEDIA_TYPES[file.suffix])
 
 
 @router.get("/{token}")

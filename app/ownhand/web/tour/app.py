@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ownhand.service.errors import Refusal
 from ownhand.web.hosted import oidc, page
 from ownhand.web.hosted.http import HEADERS, read_body
+from ownhand.web.local import local_app
 from ownhand.web.pages import STATIC
 from ownhand.web.tour.inbox import Inbox
 from ownhand.web.tour.site import EMAIL, NAME, PASSWORD, Site
@@ -32,14 +33,9 @@ router = APIRouter(prefix="/tour")
 
 def with_tour(demo: ASGIApp, mail_listener: socket.socket) -> ASGIApp:
     """The demo's application runs the service, and the tour shares its state."""
-    tour = FastAPI(
-        openapi_url=None,
-        exception_handlers={Refusal: _refuse},
-        telemetry={"tracing": False, "metrics": False, "logs": False},
-    )
+    tour = local_app()
     for one in (router, page.router, oidc.router):
         tour.include_router(one)
-    tour.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
     tour.state.inbox, tour.state.site, first_visit = Inbox(), None, asyncio.Lock()
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,14 +54,14 @@ def with_tour(demo: ASGIApp, mail_listener: socket.socket) -> ASGIApp:
 async def sign_in_form(request: Request) -> Response:
     if request.url.hostname != "127.0.0.1":  # the cookie must be set on the host that the browser comes back to
         return RedirectResponse(f"{request.app.state.site.issuer}/tour")
-    return _page("sign-in", email=EMAIL, password=PASSWORD, notice="")
+    return _sign_in_page()
 
 
 @router.post("")
 async def sign_in(request: Request) -> Response:
     form = parse_qs((await read_body(request, 4096)).decode(errors="replace"))
     if (form.get("email"), form.get("password")) != ([EMAIL], [PASSWORD]):
-        return _page("sign-in", email=EMAIL, password=PASSWORD, notice="That address or password is wrong.")
+        return _sign_in_page("That address or password is wrong.")
     state, url = await request.app.state.site.start()
     response = RedirectResponse(url, 303)
     response.set_cookie(_COOKIE, state, httponly=True, samesite="lax")
@@ -75,7 +71,7 @@ async def sign_in(request: Request) -> Response:
 @router.get("/callback")
 async def callback(request: Request) -> Response:
     if not (claims := await request.app.state.site.finish(request.cookies.get(_COOKIE), request.query_params)):
-        return _page("sign-in", email=EMAIL, password=PASSWORD, notice="You aren't signed in. Please start again.")
+        return _sign_in_page("You aren't signed in. Please start again.")
     shown = json.dumps({name: claims[name] for name in ("sub", "amr", "acr")}, indent=2)
     return _page("signed-in", way=_WAYS[claims["amr"][-1]], claims=shown)
 
@@ -90,13 +86,13 @@ async def messages(request: Request) -> list[dict[str, str]]:
     return [{"subject": one["Subject"], "text": one.get_content()} for one in request.app.state.inbox.messages]
 
 
+def _sign_in_page(notice: str = "") -> Response:
+    return _page("sign-in", email=EMAIL, password=PASSWORD, notice=notice)
+
+
 def _page(name: str, **values: str) -> Response:
     frame, body = ((STATIC / "tour" / f"{one}.html").read_text(encoding="utf-8") for one in ("frame", name))
     text = Template(frame.replace("$body", body)).substitute(
         {key: escape(one) for key, one in values.items()}, name=NAME
     )
     return HTMLResponse(text, headers=HEADERS)
-
-
-async def _refuse(_request: Request, error: Exception) -> Response:
-    return JSONResponse({"detail": str(error)}, 400)

@@ -17,7 +17,7 @@ from ownhand.service.oidc import clients
 from ownhand.service.oidc.clients import ClientRequest, NewClient
 from ownhand.service.runtime.runtime import Runtime
 from ownhand.web.demo.exercises import PHRASE, TYPINGS
-from ownhand.web.demo.story import TARGET_FMR
+from ownhand.web.demo.walkthrough import TARGET_FMR
 
 NAME, USER, EMAIL, PASSWORD = "Example Notes", "user-1", "you@example.com", "example"
 _COLLECTION = "tour"

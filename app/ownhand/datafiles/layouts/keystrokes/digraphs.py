@@ -7,7 +7,7 @@ import numpy as np
 from ownhand.datafiles.dataset import DataError, Dataset
 from ownhand.datafiles.layouts.keystrokes.keys import read_keys
 from ownhand.datafiles.layouts.keystrokes.samples import add_typings
-from ownhand.datafiles.layouts.keystrokes.typings import Typing
+from ownhand.datafiles.layouts.keystrokes.typings import RowFault, Typing
 from ownhand.datafiles.options import ReadOptions
 from ownhand.datafiles.tables import names
 from ownhand.datafiles.tables.groups import group_rows
@@ -47,7 +47,7 @@ def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
         gaps = gaps + holds
     second_holds = holds - gaps + (np.nan if up_up is None else table.numbers([up_up])[:, 0] * factor)
 
-    def typing(group: list[int]) -> Typing | tuple[int, str]:
+    def typing(group: list[int]) -> Typing | RowFault:
         """Chain the pairs. Where one is missing or unreadable, the gap is marked as no part of the rhythm."""
         presses: list[tuple[str, float, float]] = []
         breaks = set()
@@ -57,10 +57,10 @@ def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
                 presses.pop()
             elif presses:
                 breaks.add(len(presses))
-                down += 1000  # any time will do
+                down += 1000  # the gap is marked as edited, so its length isn't used
             presses += [(firsts[row], down, holds[row]), (seconds[row], down + gaps[row], second_holds[row])]
         if not presses:
-            return group[0], f"{table.name(gap)} isn't a length of time"
+            return RowFault(group[0], f"{table.name(gap)} isn't a length of time")
         keys, downs, held = zip(*presses, strict=True)
         return Typing(rows.users[group[0]], np.array(downs), np.add(downs, held), list(keys), breaks)
 

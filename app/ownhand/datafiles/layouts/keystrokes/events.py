@@ -11,7 +11,7 @@ from ownhand.datafiles.layouts.keystrokes.fields import add_forms, field_column
 from ownhand.datafiles.layouts.keystrokes.keys import read_keys
 from ownhand.datafiles.layouts.keystrokes.samples import add_typings
 from ownhand.datafiles.layouts.keystrokes.touch import read_touch, touch_at
-from ownhand.datafiles.layouts.keystrokes.typings import Typing
+from ownhand.datafiles.layouts.keystrokes.typings import RowFault, Typing
 from ownhand.datafiles.options import ReadOptions
 from ownhand.datafiles.tables import names
 from ownhand.datafiles.tables.groups import group_rows, sample_columns
@@ -51,7 +51,7 @@ def fits(table: Table) -> bool:
 
 
 def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
-    def typings(groups: list[list[int]]) -> list[Typing | tuple[int, str]]:
+    def typings(groups: list[list[int]]) -> list[Typing | RowFault]:
         return typings_of(rows.table, groups, [rows.users[group[0]] for group in groups], options, dataset)
 
     samples = group_rows(rows, options, "typing")
@@ -63,8 +63,8 @@ def read(rows: Rows, options: ReadOptions, dataset: Dataset) -> None:
 
 def typings_of(
     table: Table, groups: list[list[int]], users: Sequence[str], options: ReadOptions, dataset: Dataset
-) -> list[Typing | tuple[int, str]]:
-    """Give the typing in each group of rows, or else the row that spoils it and the cause."""
+) -> list[Typing | RowFault]:
+    """Give the typing in each group of rows, or else what is wrong with the group."""
     action = _action_column(table) if table.first(names.UP, names.HOLD) is None else None
     keys = None if (column := table.first(names.KEY, names.KEY_CODE)) is None else read_keys(table, column)
     is_hold_given = action is None and table.first(names.UP) is None
@@ -77,12 +77,12 @@ def typings_of(
     edits = {row for row, mark in enumerate(marks) if mark.casefold() in ("true", "1")}
     touch = read_touch(table, keys if keys and NO_KEY not in keys else None, dataset)
 
-    def typing(user: str, group: list[int]) -> Typing | tuple[int, str]:
+    def typing(user: str, group: list[int]) -> Typing | RowFault:
         if faults and (bad := next((row for row in group if row in faults), None)) is not None:
-            return bad, faults[bad]
+            return RowFault(bad, faults[bad])
         presses = np.array(group)[~np.isnan(downs[group])]
         if not len(presses):
-            return group[0], "no key is pressed"
+            return RowFault(group[0], "no key is pressed")
         # Events that are aligned to an edited text are in its order, which isn't that of time.
         edited = {at for at, row in enumerate(presses.tolist()) if row in edits} if edits else set()
         if not edited:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ownhand.datafiles.dataset import DataError, Dataset, Value, listing
 from ownhand.datafiles.layouts.keystrokes.samples import add_typings
-from ownhand.datafiles.layouts.keystrokes.typings import Typing
+from ownhand.datafiles.layouts.keystrokes.typings import RowFault, Typing
 from ownhand.datafiles.options import ReadOptions
 from ownhand.datafiles.tables import names
 from ownhand.datafiles.tables.labels import Rows
@@ -22,7 +22,7 @@ def add_forms(
     rows: Rows,
     column: int,
     samples: list[list[int]],
-    read: Callable[[list[list[int]]], Sequence[Typing | tuple[int, str]]],
+    read: Callable[[list[list[int]]], Sequence[Typing | RowFault]],
     options: ReadOptions,
     dataset: Dataset,
 ) -> None:

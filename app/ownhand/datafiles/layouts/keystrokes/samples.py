@@ -6,7 +6,7 @@ from itertools import groupby
 from statistics import mode
 
 from ownhand.datafiles.dataset import DataError, Dataset, listing
-from ownhand.datafiles.layouts.keystrokes.typings import Typing, define_typing
+from ownhand.datafiles.layouts.keystrokes.typings import RowFault, Typing, define_typing
 from ownhand.datafiles.options import ReadOptions
 from ownhand.datafiles.tables import names
 from ownhand.datafiles.tables.labels import Rows
@@ -24,11 +24,11 @@ GROUPS_CHECKED = 200
 def add_typings(
     rows: Rows,
     groups: list[list[int]],
-    found: Sequence[Typing | tuple[int, str]],
+    found: Sequence[Typing | RowFault],
     options: ReadOptions,
     dataset: Dataset,
 ) -> None:
-    """Declare the input and add each group's typing. A group that has none has a faulty row and the cause instead."""
+    """Declare the input and add each group's typing. Faulty groups are skipped."""
     table = rows.table
     for column in table.free():
         if _joins_typings(table, column, groups[:: max(1, len(groups) // GROUPS_CHECKED)]):
@@ -41,7 +41,7 @@ def add_typings(
             typings += pieces
             firsts += [group[at * len(group) // len(pieces)] for at in range(len(pieces))]
         else:
-            dataset.skip(table.lines[typing[0]], f"{typing[1]}, so the whole sample is left out")
+            dataset.skip(table.lines[typing.row], f"{typing.cause}, so the whole sample is left out")
     if not typings:
         return
     dataset.inputs["typing"], values = define_typing(typings, options, dataset)

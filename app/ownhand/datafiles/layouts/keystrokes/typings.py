@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from math import isnan
 from statistics import mean, mode
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,6 +77,13 @@ class Typing:
         edited = (1 + np.flatnonzero(np.isnan(gaps[1:]))).tolist()
         touch = {name: np.array([event.get(name) for event in timings[2]], float) for name in self.touch}
         return Typing(self.user, downs, downs + holds, None, edited, touch).events()
+
+
+class RowFault(NamedTuple):
+    """Why a group of rows gives no typing, and the row that is to blame."""
+
+    row: int
+    cause: str
 
 
 def key_events(downs: NDArray[np.float64], ups: NDArray[np.float64]) -> list[dict[str, Any]]:

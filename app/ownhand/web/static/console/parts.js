@@ -5,11 +5,23 @@ import { number } from "./format.js";
 import { go, href, hrefWith } from "./route.js";
 import { verbatim } from "./verbatim.js";
 
+const MOST_SHOWN = 10; // of a list that has no pages
+
 export const link = (address, ...content) => el("a", { href: address }, content);
 export const userLink = (collection, id) => link(href(collection, "user", { id }), verbatim(id));
 export const badge = (tone, text) => el("span", { class: `badge ${tone}` }, text);
 export const button = (text, onclick, attributes) => el("button", { type: "button", onclick, ...attributes }, text);
 export const field = (label, control) => el("label", {}, label, control);
+
+/** Show the first few items, and say how many more there are. */
+export function firstOf(items, show) {
+  const left = items.length - MOST_SHOWN;
+  return [...items.slice(0, MOST_SHOWN).map(show), ...(left > 0 ? [`and ${number(left)} more`] : [])];
+}
+
+export function userLinks(collection, ids) {
+  return firstOf(ids, (id) => userLink(collection, id)).map((item, at) => [at > 0 && ", ", item]);
+}
 
 export function heading(title, about, ...controls) {
   const text = el("div", {}, el("h1", { tabindex: -1 }, title), about && el("p", { class: "soft" }, about));

@@ -1,4 +1,4 @@
-// The story: teach, try, hand over.
+// The demo's three steps: teach it, try it, and let a friend try.
 
 import { el, fill } from "../console/dom.js";
 import { score, scoreAndThreshold } from "../console/format.js";

@@ -46,7 +46,7 @@ export function actions(collection, { user, lockout }) {
   const buttons = el(
     "fieldset",
     { class: "row" },
-    lockout.rejects > 0 && button("Unlock", () => act(unlockUser, "unlock", "Unlocked"), { class: "primary" }),
+    lockout.rejects + lockout.watch_misses > 0 && button("Unlock", () => act(unlockUser, "unlock", "Unlocked"), { class: "primary" }),
     button("Erase…", erase, { class: "danger" }),
   );
   return { buttons, asides: dialog, resetInput };

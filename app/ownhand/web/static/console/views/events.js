@@ -20,7 +20,12 @@ const ACTIONS = {
   "collection.erase": "Collection erased",
   "key.create": "Key made",
   "key.revoke": "Key revoked",
+  "client.create": "OpenID Connect client made",
+  "client.revoke": "OpenID Connect client revoked",
+  "signing_key.rotate": "Signing key rotated",
   "master_key.rotate": "Master key rotated",
+  backup: "Backup made",
+  restore: "Backup restored",
   "webhook.set": "Webhook set",
   "webhook.delete": "Webhook removed",
 };

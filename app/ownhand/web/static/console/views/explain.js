@@ -12,7 +12,7 @@ const CONFIRM = "If your back end then confirms the attempt within 15 minutes, t
 
 export const DECISIONS = { accept: "Accepted", reject: "Rejected", retry: "Retry", enrolling: "Enrolling" };
 
-// `next` is how to get the user in, which a confirmation settles. `cure` is for the cause, which it doesn't.
+// `next` says how to get the user in, and is left out once the attempt is confirmed. `cure` says how to remove the cause.
 export const REASONS = {
   mismatch: {
     decision: "reject",
@@ -103,16 +103,17 @@ const WITHOUT_REASON = {
   },
 };
 
+const THEN_BORROWS = `${OTHER_FACTOR} If your back end then confirms the attempt, this profile borrows from that one.`;
 const NEW_DEVICE = {
   like: {
     label: "New device, like the owner",
     why: "A new profile is never accepted unconfirmed, however well it scores.",
-    next: `${OTHER_FACTOR} If your back end then confirms the attempt, this profile borrows from that one.`,
+    next: THEN_BORROWS,
   },
   near: {
     label: "New device, near the owner",
     why: "It missed the threshold, so it counted toward a lockout. That is common for an owner on another keyboard.",
-    next: `${OTHER_FACTOR} If your back end then confirms the attempt, this profile borrows from that one.`,
+    next: THEN_BORROWS,
   },
   unlike: {
     label: "New device, unlike the owner",

@@ -1,11 +1,9 @@
 // What training found out about users, and what an operator can do about it.
 
 import { el } from "../dom.js";
-import { count, number, oneIn } from "../format.js";
-import { badge, card, notice, userLink } from "../parts.js";
+import { count, oneIn } from "../format.js";
+import { badge, card, firstOf, notice, userLinks } from "../parts.js";
 import { verbatim } from "../verbatim.js";
-
-const MOST_SHOWN = 10; // of groups, and of the ids in one list
 
 const SAME_PERSON =
   "They count as one person when thresholds are set, and each may pass as the others. Erase test accounts. " +
@@ -73,13 +71,4 @@ export function findingsCard({ name, company: { same_person, fit_nobody } }) {
       section(`${count(fit_nobody.length, "user")} whose samples fit nobody else's`, FITS_NOBODY, [fit_nobody]),
   ];
   return sections.some(Boolean) && card("Users to look at", "Found while training their templates.", sections);
-}
-
-function userLinks(collection, ids) {
-  return firstOf(ids, (id) => userLink(collection, id)).map((item, at) => [at > 0 && ", ", item]);
-}
-
-function firstOf(items, show) {
-  const left = items.length - MOST_SHOWN;
-  return [...items.slice(0, MOST_SHOWN).map(show), ...(left > 0 ? [`and ${number(left)} more`] : [])];
 }

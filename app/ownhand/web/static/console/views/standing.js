@@ -5,7 +5,6 @@ import { count, duration } from "../format.js";
 import { badge, notice } from "../parts.js";
 import { findingBadges } from "./findings.js";
 
-/** The user's own `status` is that of the default profile, which they needn't have. */
 const isEnrolled = ({ profiles }) => Object.values(profiles).some(({ status }) => status === "enrolled");
 
 export function badges(user) {

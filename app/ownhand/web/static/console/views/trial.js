@@ -3,14 +3,13 @@
 import { getCollection, listAttempts } from "../api.js";
 import { el } from "../dom.js";
 import { count, moment, number, share } from "../format.js";
-import { card, empty, heading, notice, ranking, tile, userLink } from "../parts.js";
+import { card, empty, heading, notice, ranking, tile, userLinks } from "../parts.js";
 import { href } from "../route.js";
 import { period } from "./period.js";
 
 const DEFAULT_HOURS = 14 * 24;
 const PAGE_SIZE = 1000;
 const MOST_ATTEMPTS = 20_000;
-const MOST_NAMED = 10;
 
 /** Reasons that say that a user's way of entering a sample can't be judged, whoever they are. */
 const OBSTACLES = {
@@ -95,8 +94,7 @@ function outcomes(logins) {
 function obstacles(collection, users) {
   const section = ([reason, label]) => {
     const ids = users.filter(({ obstacle }) => obstacle === reason).map(({ id }) => id);
-    const named = ids.slice(0, MOST_NAMED).map((id, at) => [at > 0 && ", ", userLink(collection, id)]);
-    const names = el("p", {}, named, ids.length > MOST_NAMED && ", …");
+    const names = el("p", {}, userLinks(collection, ids));
     return ids.length > 0 && el("div", { class: "finding" }, el("h3", {}, `${label}: ${number(ids.length)}`), names);
   };
   const sections = Object.entries(OBSTACLES).map(section).filter(Boolean);

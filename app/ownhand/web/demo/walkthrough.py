@@ -48,7 +48,7 @@ class Trial:
     rhythm: Rhythm | None
 
 
-class Story:
+class Walkthrough:
     """One exercise, and how far the visitor has come with it."""
 
     def __init__(self, runtime: Runtime, name: Name) -> None:

@@ -1,11 +1,11 @@
-"""`ownhand clients`. Like `ownhand keys`, it works on the database itself."""
+"""`ownhand clients`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ownhand.cli.keys import open_or_create_store
+from ownhand.cli.credentials.common import AsJson, day, open_or_create_store, print_records, validated
 from ownhand.errors import OwnhandError
 
 app = typer.Typer(help="Register, list and revoke OpenID Connect clients.")
@@ -22,50 +22,47 @@ def create(
     jwks: Annotated[Path | None, typer.Option(help="A file with the public keys of its signed requests.")] = None,
 ) -> None:
     """Register a client, and print its id and, this once, its secret."""
-    from pydantic import ValidationError
     from pydantic_core import from_json
 
     from ownhand.service.oidc import clients
-    from ownhand.service.validation import first_error
     from ownhand.storage.rows.audit import COMMAND_LINE
 
     try:
-        request = clients.ClientRequest(
-            name=name,
-            collection=collection,
-            redirect_uris=redirect_uri,
-            allow_login_hint=allow_login_hint,
-            jwks=from_json(jwks.read_text(encoding="utf-8-sig")) if jwks else None,
-        )
-    except ValidationError as error:
-        raise first_error(error) from None
+        public_keys = from_json(jwks.read_text(encoding="utf-8-sig")) if jwks else None
     except ValueError:
         raise OwnhandError(f"{jwks} isn't JSON in UTF-8.") from None
+    request = validated(
+        clients.ClientRequest,
+        name=name,
+        collection=collection,
+        redirect_uris=redirect_uri,
+        allow_login_hint=allow_login_hint,
+        jwks=public_keys,
+    )
     with open_or_create_store().database.write() as session:
         made = clients.create(session, COMMAND_LINE, request)
     print(f"client_id={made.client_id}\nclient_secret={made.client_secret}")
 
 
 @app.command("list")
-def list_clients(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array.")] = False) -> None:
+def list_clients(as_json: AsJson = False) -> None:
     """List the clients. Their secrets aren't stored."""
-    from pydantic_core import to_json
-    from rich.console import Console
-    from rich.table import Column, Table
-
     from ownhand.service.oidc import clients
 
     with open_or_create_store().database.read() as session:
         records = clients.every(session)
-    if as_json:
-        print(to_json(records).decode())
-        return
-    headings = ("id", "name", "collection", "redirect addresses", "plain hint", "revoked")
-    table = Table(*(Column(heading, overflow="fold", no_wrap=heading == "id") for heading in headings), box=None)
-    for one in records:
-        hint, revoked = "yes" if one.allow_login_hint else "no", f"{one.revoked_at:%Y-%m-%d}" if one.revoked_at else ""
-        table.add_row(one.client_id, one.name, one.collection, "\n".join(one.redirect_uris), hint, revoked)
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    print_records(
+        records,
+        as_json,
+        {
+            "id": lambda client: client.client_id,
+            "name": lambda client: client.name,
+            "collection": lambda client: client.collection,
+            "redirect addresses": lambda client: "\n".join(client.redirect_uris),
+            "plain hint": lambda client: "yes" if client.allow_login_hint else "no",
+            "revoked": lambda client: day(client.revoked_at),
+        },
+    )
 
 
 @app.command()

@@ -27,7 +27,7 @@ def import_file(
         str | None, typer.Option("--input", metavar="NAME", help="The collection's name for the file's input.")
     ] = None,
     profile: Annotated[str | None, typer.Option(metavar="NAME", help="Enrol into this profile of each user.")] = None,
-    # Three full requests are what one serving process holds.
+    # The default is as many requests of the largest size as one serving process will hold at once.
     jobs: Annotated[int, typer.Option(min=1, max=32, metavar="N", help="How many users to send at once.")] = 3,
     retrain: Annotated[bool, typer.Option(help="End by training the first users against the later ones.")] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with every skipped row.")] = False,
