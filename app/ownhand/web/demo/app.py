@@ -5,9 +5,7 @@ from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from typing_extensions import TypedDict
 
@@ -15,12 +13,10 @@ from ownhand.inputs.free_text.kind import TextEvent
 from ownhand.inputs.keys.events import KeyEvents
 from ownhand.inputs.signature.strokes import Strokes
 from ownhand.service.application import running
-from ownhand.service.errors import Refusal
-from ownhand.service.validation import describe
 from ownhand.service.verification.watch import Watching
 from ownhand.storage.store import Store
 from ownhand.web.demo.exercises import EXERCISES, Name
-from ownhand.web.demo.walkthrough import Progress, Walkthrough, Trial
+from ownhand.web.demo.walkthrough import Progress, Trial, Walkthrough
 from ownhand.web.local import local_app
 from ownhand.web.pages import STATIC
 
@@ -81,7 +77,10 @@ def create_app(store: Store, more_hosts: Sequence[str] = ()) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, object]]:
         async with running(store) as runtime:
-            yield {"runtime": runtime, "walkthroughs": {name: await Walkthrough.begin(runtime, name) for name in EXERCISES}}
+            yield {
+                "runtime": runtime,
+                "walkthroughs": {name: await Walkthrough.begin(runtime, name) for name in EXERCISES},
+            }
 
     app = local_app(more_hosts, lifespan=lifespan, max_body_size=_MOST_BYTES)
     app.include_router(router)

@@ -7,12 +7,10 @@ from html import escape
 from string import Template
 from urllib.parse import parse_qs
 
-from fastapi import APIRouter, FastAPI, Request, Response
-from fastapi.middleware.trustedhost import TrustedHostMiddleware
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ownhand.service.errors import Refusal
 from ownhand.web.hosted import oidc, page
 from ownhand.web.hosted.http import HEADERS, read_body
 from ownhand.web.local import local_app
