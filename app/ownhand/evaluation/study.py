@@ -88,7 +88,9 @@ class _Study:
         ours, *theirs = self._run("Enrolling and testing", trials, [network, *baselines])
         if (ours.genuine == UNSCORED).all():
             raise DataError(" ".join(["No owner's attempt could be judged.", *self._fault_notes(network)]))
-        baseline, plain = min(zip(baselines, theirs, strict=True), key=lambda r: r[1].user_eers.mean(), default=(None, None))
+        baseline, plain = min(
+            zip(baselines, theirs, strict=True), key=lambda r: r[1].user_eers.mean(), default=(None, None)
+        )
         scores = {network.name: ours} | ({baseline.name: plain} if baseline and plain else {})
         summaries = [Summary(name, results.eer(), results.pooled_eer()) for name, results in scores.items()]
         points = self._points(network, ours, plain)
@@ -171,7 +173,9 @@ class _Study:
                 found = self._run(f"With {size} enrolment samples", trials, matchers)
             else:
                 continue
-            points.append(EnrolmentPoint(size, len(found[0].users), found[0].eer(), found[1].eer() if baseline else None))
+            points.append(
+                EnrolmentPoint(size, len(found[0].users), found[0].eer(), found[1].eer() if baseline else None)
+            )
         return points
 
     def _compare(self, trials: list[Trial], default: NetworkMatcher, known: Results) -> list[Candidate]:

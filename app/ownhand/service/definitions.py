@@ -22,7 +22,8 @@ MOST_REJECTS = 100
 LOWEST_TARGET, HIGHEST_TARGET = 1e-9, 0.5
 
 TargetFmr: TypeAlias = Annotated[
-    float, Field(ge=LOWEST_TARGET, le=HIGHEST_TARGET, description="The share of strangers' attempts to accept, at most.")
+    float,
+    Field(ge=LOWEST_TARGET, le=HIGHEST_TARGET, description="The share of strangers' attempts to accept, at most."),
 ]
 Inputs: TypeAlias = Annotated[
     dict[Slug, AnyInput], Field(min_length=1, max_length=MOST_INPUTS, json_schema_extra={"additionalProperties": False})
