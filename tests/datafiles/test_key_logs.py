@@ -204,3 +204,12 @@ def test_summaries_of_typings_are_vectors(read, label):
 def test_a_log_that_lacks_something_is_not_read_as_vectors(read, content, message):
     with pytest.raises(DataError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("column", ["typing", "keys", "data"])
+@pytest.mark.parametrize("mark", ";|")
+def test_packed_events_are_refused_by_name_though_they_hold_more_delimiters_than_the_row(read, column, mark):
+    cell = mark.join(f"{key}:{200 * at}:{200 * at + 90}" for at, key in enumerate("sesame"))
+    rows = [["user", "total", column], *([user, 1090, cell] for user in ("ada", "ada", "ben", "ben"))]
+    with pytest.raises(DataError, match=f"'{column}' seems to hold the samples.*'s:0:90.*which number is which"):
+        read(rows)

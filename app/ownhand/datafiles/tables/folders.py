@@ -1,7 +1,6 @@
 """A folder of tables, such as one for each person or sample, as one table."""
 
 import re
-from collections import Counter
 from pathlib import Path
 from statistics import mode
 
