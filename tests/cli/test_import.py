@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from ownhand.cli import importing
+from ownhand.cli.importer import command as importing
 from ownhand.cli.main import app
 from ownhand.client import Client, CollectionNotFound
 from ownhand.errors import OwnhandError
