@@ -1,12 +1,14 @@
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
 from ownhand.client import Client, InvalidCode
 from tests.support.hosted import EITHER, LENIENT_FMR, PUBLIC_URL, RETURN_URL, Visitor, let_time_pass, sweep_now
 from tests.support.people import PHRASE, TYPING, VECTOR, Person
-from tests.support.server import ADMIN_KEY, ok, refused
+from tests.support.server import ADMIN_KEY, ok, refused, wait_for
 from tests.support.signatures import Signer
 
 ADA, THIEF = Person("ada"), Person("thief")
@@ -225,8 +227,28 @@ def test_bad_requests_are_refused_and_leave_the_check_usable(server, logins):
         refused(visitor.send("sample", sample=sample), 422, "invalid_request")
         assert visitor.do("open")["step"] == "sample"
     refused(visitor.send("sample", sample={"typing": "x" * 2**20}), 413, "too_large")
+    assert (
+        "objects" in refused(visitor.send("sample", sample={"typing": [{}] * 50_000}), 422, "invalid_request")["detail"]
+    )
     visitor.give(ADA.typing())
     assert verdict(logins, visitor)["decision"] == "accept"
+
+
+def test_unfinished_bodies_hold_bounded_memory_and_small_ones_go_on(server, logins):
+    visitor, address = visit(server, logins), (server.http.base_url.host, server.http.base_url.port)
+    unfinished = f"POST {visitor.path} HTTP/1.1\r\nHost: x\r\nContent-Length: {2**20}\r\n\r\n".encode() + b" " * (
+        2**20 - 1
+    )
+
+    def large_status():
+        return visitor.send("open", sample={"typing": "x" * 900_000}).status_code
+
+    with ExitStack() as stack:
+        for _ in range(32):
+            stack.enter_context(socket.create_connection(address)).sendall(unfinished)
+        wait_for(lambda: large_status() == 503)
+        assert visitor.give(ADA.typing())["step"] == "leave"
+    wait_for(lambda: large_status() == 200)
 
 
 def test_the_page_cannot_be_framed_cached_or_leak_its_link(server, logins):

@@ -11,10 +11,8 @@ from ownhand.service.oidc import endpoints, requests
 from ownhand.service.oidc.discovery import metadata
 from ownhand.service.oidc.endpoints import Endpoint
 from ownhand.service.oidc.models import Message, Reply
-from ownhand.web.hosted.http import HEADERS, is_form, read_body
+from ownhand.web.hosted.http import HEADERS, SMALL_BYTES, is_form, read_body
 from ownhand.web.pages import STATIC
-
-MOST_BYTES = 32 * 1024
 
 _REFUSED = Template((STATIC / "check" / "refused.html").read_text(encoding="utf-8"))
 
@@ -59,7 +57,7 @@ async def _answer(request: Request, endpoint: Endpoint) -> Reply:
     if request.method == "GET":
         encoded = request.scope["query_string"]
     else:
-        encoded = await read_body(request, MOST_BYTES) if is_form(request) else b""
+        encoded = await read_body(request, SMALL_BYTES) if is_form(request) else b""
     parameters = parse_qsl(encoded.decode(errors="replace"))  # an empty parameter counts as omitted (RFC 6749, 3.1)
     message = Message(request.method, parameters, request.headers.get("authorization"))
     return await endpoints.answer(request.state.runtime, endpoint, message)

@@ -6,13 +6,14 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
 from pydantic import TypeAdapter
 
+from ownhand.service.bodies import check_complexity
 from ownhand.service.checks.page import Action, act
 from ownhand.service.checks.state import new_token
 from ownhand.service.runtime.runtime import Runtime
 from ownhand.service.validation import parse
 from ownhand.settings import LOGO_TYPES
 from ownhand.web.hosted import no_script
-from ownhand.web.hosted.http import HEADERS, is_form, read_body
+from ownhand.web.hosted.http import HEADERS, SMALL_BYTES, is_form, read_body
 from ownhand.web.pages import MEDIA_TYPES, STATIC
 
 MOST_BYTES = 1024 * 1024  # a signature of the most points, with room to spare
@@ -52,9 +53,10 @@ async def check_page(request: Request, token: str) -> Response:
 @router.post("/{token}")
 async def check_action(request: Request, token: str) -> Response:
     runtime, cookie = _runtime(request), request.cookies.get(_cookie_name(request))
-    body = await read_body(request, MOST_BYTES)
+    body = await read_body(request, SMALL_BYTES if is_form(request) else MOST_BYTES)
     if is_form(request):
         return await no_script.go_on(runtime, token, cookie, dict(parse_qsl(body.decode(errors="replace"))))
+    check_complexity("verify", body)
     view = await act(runtime, token, cookie, parse(_ACTION, body))
     settings = runtime.store.settings
     brand = {"name": settings.site_name, "logo": settings.logo is not None, "privacy_url": settings.privacy_url}
