@@ -13,10 +13,10 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser_keys import Keyboard
+from tests.support.browsers.keys import Keyboard
+from tests.support.browsers.prefix import under_prefix
 from tests.support.manual import ROOT, blocks, run_shell
 from tests.support.people import Person
-from tests.support.prefix import under_prefix
 from tests.support.server import ADMIN_KEY, Collection, Server, Site, ok, wait_for
 from tests.support.typists import CMU_PHRASE, cmu_typings
 

@@ -14,17 +14,17 @@ from playwright.sync_api import expect
 from ownhand.service.checks.state import id_of
 from ownhand.web.demo import exercises
 from ownhand.web.pages import STATIC
-from tests.support.browser_keys import Keyboard
 from tests.support.browsers import FirefoxTab
+from tests.support.browsers.keys import Keyboard
+from tests.support.browsers.prefix import PREFIX, under_prefix
+from tests.support.browsers.touch import Finger
 from tests.support.hosted import EITHER, LENIENT_FMR, let_time_pass, query_of
 from tests.support.manual import ROOT
 from tests.support.needs import need
 from tests.support.people import PHRASE, Person
 from tests.support.postgres import free_port
-from tests.support.prefix import PREFIX, under_prefix
 from tests.support.server import OWNHAND, Server, ok, wait_for
 from tests.support.signatures import Signer
-from tests.support.touch import Finger
 from tests.support.typists import Typist
 
 MODULES = ROOT / "tests" / "node_modules"

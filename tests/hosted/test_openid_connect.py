@@ -8,8 +8,8 @@ from joserfc.jwk import ECKey, KeySet, OctKey
 
 from ownhand.client import Client
 from tests.support.hosted import EITHER, LENIENT_FMR, PUBLIC_URL, Visitor, let_time_pass, query_of, sweep_now
+from tests.support.hosted.relying_party import CALLBACK, Party, error_of, new_name
 from tests.support.people import VECTOR, Person
-from tests.support.relying_party import CALLBACK, Party, error_of, new_name
 from tests.support.server import ADMIN_KEY, ok, refused
 
 ADA, THIEF = Person("ada"), Person("thief")

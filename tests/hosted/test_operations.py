@@ -16,10 +16,10 @@ from ownhand.service.runtime.startup import open_store
 from ownhand.settings import Settings
 from ownhand.storage.encryption.cipher import new_master_key
 from tests.support.hosted import EITHER, PUBLIC_URL, RETURN_URL, Visitor, mail_server
+from tests.support.hosted.relying_party import Party
 from tests.support.manual import blocks, run_shell
 from tests.support.needs import need
 from tests.support.people import TYPING, Person
-from tests.support.relying_party import Party
 from tests.support.server import failure, ok, refused
 
 

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from ownhand.service.verification.verdicts import Reason
+from tests.support.browsers.prefix import under_prefix
 from tests.support.people import SIZE, TYPING, VECTOR, Person, enrol_crowd
-from tests.support.prefix import under_prefix
 from tests.support.records import add_attempt, add_user
 from tests.support.server import ADMIN_KEY, Site, ok, refused
 from tests.support.signatures import Signer

@@ -10,11 +10,11 @@ from playwright.sync_api import expect
 
 from ownhand.web.demo.exercises import EXERCISES, PHRASE, PIN, TYPINGS
 from ownhand.web.demo.terminal import SimulatedTypist
-from tests.support.browser_keys import Keyboard
-from tests.support.prefix import under_prefix
+from tests.support.browsers.keys import Keyboard
+from tests.support.browsers.prefix import under_prefix
+from tests.support.browsers.touch import PHONE, Finger, phone_pins
 from tests.support.server import OWNHAND, Server, ok, wait_for
 from tests.support.signatures import Signer
-from tests.support.touch import PHONE, Finger, phone_pins
 from tests.support.typists import CMU_PHRASE, Typist, cmu_typings, events_of
 
 OWNER, FRIENDS = 2, range(3, 8)  # of the CMU typists

@@ -7,12 +7,12 @@ import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from tests.support.browser_keys import Keyboard
 from tests.support.browsers import open_with_modules
+from tests.support.browsers.keys import Keyboard
+from tests.support.browsers.touch import PHONE, TABLET, Finger, Pen, phone_pins, svc_signatures
 from tests.support.manual import blocks
 from tests.support.server import Site
 from tests.support.signatures import SIGNATURE, Signer
-from tests.support.touch import PHONE, TABLET, Finger, Pen, phone_pins, svc_signatures
 from tests.support.typists import Typist
 
 PIN = "914193"  # as in the phone-pad set

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from benchmarks import typing_alterations as alter
 from ownhand.inputs.free_text import FreeTextInput
 from ownhand.inputs.keystroke import KeystrokeInput
-from tests.support.browser_keys import Keyboard
+from tests.support.browsers.keys import Keyboard
 from tests.support.manual import blocks
 from tests.support.typists import CMU_PHRASE, Typist, cmu_typings
 

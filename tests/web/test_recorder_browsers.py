@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from ownhand.web.pages import STATIC
+from tests.support.browsers.prefix import serving
 from tests.support.needs import need
-from tests.support.prefix import serving
 
 REACT = [Path(f"/usr/share/nodejs/{name}/umd/{name}.production.min.js") for name in ("react", "react-dom")]
 

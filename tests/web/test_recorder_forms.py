@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 
 from ownhand.inputs.free_text import FreeTextInput, keyboard
 from ownhand.inputs.keystroke import KeystrokeInput
-from tests.support.browser_keys import Keyboard
 from tests.support.browsers import open_with_modules
+from tests.support.browsers.keys import Keyboard
 from tests.support.manual import blocks
 from tests.support.typists import Typist
 
