@@ -13,22 +13,28 @@ from pydantic_core import to_json
 
 from ownhand.errors import OwnhandError
 
+_LINES_A_WRITE = 12  # of requests: a pipe keeps only writes of up to 4,096 bytes in one piece
+
 
 class _StandardError:
-    """One write a line, so that processes' lines don't mix. A full disk loses the line, not the request."""
-
-    def info(self, line: bytes) -> None:
-        with suppress(OSError):
-            os.write(2, line + b"\n")
+    def info(self, **line: Any) -> None:
+        write_lines([line])
 
     debug = warning = error = info
+
+
+def write_lines(lines: list[dict[str, Any]]) -> None:
+    """Each write is of whole lines, so that processes' lines don't mix. A full disk loses them, not the request."""
+    with suppress(OSError):
+        for start in range(0, len(lines), _LINES_A_WRITE):
+            os.write(2, b"\n".join([*map(to_json, lines[start : start + _LINES_A_WRITE]), b""]))
 
 
 def configure_logs(level: str) -> None:
     """Send our own lines and the libraries' warnings through the same processors."""
     shared: list[Any] = [structlog.processors.add_log_level, structlog.processors.TimeStamper(key="time"), _describe]
     structlog.configure(
-        processors=[*shared, lambda _logger, _method, line: to_json(line)],
+        processors=shared,
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=_StandardError,
         cache_logger_on_first_use=True,

@@ -55,7 +55,7 @@ def create_app(store: Store, pages: Sequence[APIRouter] = ()) -> ASGIApp:
     for page in pages:
         app.include_router(page, include_in_schema=False)
     document.complete(app)
-    return Middleware(app, store.settings.root_path)
+    return Middleware(app, store.settings)
 
 
 async def _pass_on(request: Request, error: Exception) -> Response:

@@ -4,7 +4,7 @@ import re
 from typing import Annotated, TypeAlias
 from urllib.parse import unquote_plus
 
-from fastapi import Header, Response
+from fastapi import Header
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
 from starlette.types import Scope
@@ -58,35 +58,6 @@ async def auto(call: Verifier, address: Addressed, key: KeyHeader = "") -> Verdi
     return await verification.verify(call.runtime, address, await call.body(), key.encode("latin-1") or None, auto=True)
 
 
-_PATH = re.compile(r"/v1/collections/([^/]+)/users/([^/]+)/(verify|auto)")
-_QUERY = re.compile(rb"(?:profile=([^&]*))?")
-_PARAMETERS = TypeAdapter(tuple[Slug, UserName, ProfileName | None, Key]).validator
-
-
-async def shortcut(call: Call, scope: Scope) -> Response | None:
-    """Call one of the two routes above directly, or give None to leave the request to FastAPI.
-
-    FastAPI's routing and dependencies would take longer than all the rest of a verify. Only a well-formed request is
-    taken here, so FastAPI still answers the others.
-    """
-    path, query = (
-        _PATH.fullmatch(scope["path"], len(scope.get("root_path", ""))),
-        _QUERY.fullmatch(scope["query_string"]),
-    )
-    if scope["method"] != "POST" or not path or not query:
-        return None
-    address = Address(path[1], path[2], None if query[1] is None else unquote_plus(query[1].decode("latin-1")))
-    key = call.headers.get(b"idempotency-key", b"").decode("latin-1")
-    if not _PARAMETERS.isinstance_python((*address, key)):
-        return None
-    call.operation = path[3]
-    caller = await call.authenticate()
-    caller.require("verify")
-    caller.require_collection(address.collection)
-    verdict = await (auto if path[3] == "auto" else verify)(call, address, key)
-    return Response(to_json(verdict), media_type="application/json")
-
-
 @router.post(
     USER + "/watch",
     responses=errors(*_ERRORS, "not_enrolled", "idempotency_conflict"),
@@ -108,3 +79,33 @@ async def watch(call: Verifier, address: Addressed, key: KeyHeader = "") -> watc
 async def score(call: Admin, address: Addressed) -> Scores:
     """Give verify's scores, for evaluation: no record, lockout or replay check. Scope: `admin`."""
     return await verification.score(call.runtime, address, await call.body())
+
+
+_PATH = re.compile(r"/v1/collections/([^/]+)/users/([^/]+)/(verify|auto|watch)")
+_ROUTES = {"verify": verify, "auto": auto, "watch": watch}
+_QUERY = re.compile(rb"(?:profile=([^&]*))?")
+_PARAMETERS = TypeAdapter(tuple[Slug, UserName, ProfileName | None, Key]).validator
+
+
+async def shortcut(call: Call, scope: Scope) -> bool:
+    """Answer `verify`, `auto` or `watch` directly, or give False to leave the request to FastAPI.
+
+    FastAPI's routing and dependencies would take longer than all the rest of a verify. Only a well-formed request is
+    taken here, so FastAPI still answers the others.
+    """
+    path, query = (
+        _PATH.fullmatch(scope["path"], len(scope.get("root_path", ""))),
+        _QUERY.fullmatch(scope["query_string"]),
+    )
+    if scope["method"] != "POST" or not path or not query:
+        return False
+    address = Address(path[1], path[2], None if query[1] is None else unquote_plus(query[1].decode("latin-1")))
+    key = call.headers.get(b"idempotency-key", b"").decode("latin-1")
+    if not _PARAMETERS.isinstance_python((*address, key)):
+        return False
+    call.operation = path[3]
+    caller = await call.authenticate()
+    caller.require("verify")
+    caller.require_collection(address.collection)
+    await call.reply(to_json(await _ROUTES[path[3]](call, address, key)))
+    return True

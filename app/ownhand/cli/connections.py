@@ -4,9 +4,12 @@ import asyncio
 import resource
 from contextlib import suppress
 from functools import cache
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from ownhand.api.call import BODY_RECEIVED
+from ownhand.cli.joined_writes import JoinedWrites
 
 FIRST_REQUEST_SECONDS = 10  # for a new connection to send a request's head
 KEEP_ALIVE_SECONDS = 75  # longer than proxies and clients keep an idle connection, so that they hang up first
@@ -20,11 +23,14 @@ class GuardedProtocol(HttpToolsProtocol):
     extend it. Connections that have never been answered make room first, and among equals the oldest.
     """
 
-    _waiting: ClassVar[tuple[dict["GuardedProtocol", asyncio.TimerHandle], ...]] = ({}, {})
+    _waiting: ClassVar[tuple[dict["GuardedProtocol", float], ...]] = ({}, {})
+    """Each one's deadline."""
     _was_answered = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.transport = cast(asyncio.Transport, JoinedWrites(transport))
+        self._timer = self.loop.call_later(FIRST_REQUEST_SECONDS, self._check_deadline)
         if len(self.connections) > most_connections():
             next((other for group in self._waiting for other in group), self)._drop()
         if not transport.is_closing():
@@ -36,6 +42,7 @@ class GuardedProtocol(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         super().on_message_complete()
+        self.scope["state"][BODY_RECEIVED] = True
         if not self.cycle.response_complete and not self.flow.write_paused:
             self._stop_waiting()
 
@@ -52,15 +59,23 @@ class GuardedProtocol(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_waiting()
+        self._timer.cancel()
         super().connection_lost(exc)
 
     def _wait(self, seconds: float) -> None:
         self._stop_waiting()
-        self._waiting[self._was_answered][self] = self.loop.call_later(seconds, self._drop)
+        self._waiting[self._was_answered][self] = self.loop.time() + seconds
 
     def _stop_waiting(self) -> None:
-        if timer := self._waiting[self._was_answered].pop(self, None):
-            timer.cancel()
+        self._waiting[self._was_answered].pop(self, None)
+
+    def _check_deadline(self) -> None:
+        """One timer serves all of a connection's requests, since setting one costs as much as a query."""
+        now = self.loop.time()
+        if (deadline := self._waiting[self._was_answered].get(self, now + KEEP_ALIVE_SECONDS)) <= now:
+            self._drop()
+        else:
+            self._timer = self.loop.call_later(deadline - now, self._check_deadline)
 
     def _drop(self) -> None:
         self._stop_waiting()
