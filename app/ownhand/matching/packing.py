@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import msgpack
 import numpy as np
@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 _ARRAY = 1
 # The buffer grows as needed. The library's default is 256 KiB for every call.
 _packer = partial(msgpack.Packer, buf_size=4096)  # type: ignore[call-arg]
-_TYPES = frozenset({"<f2", "<f4", "<f8", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8", "|b1"})
+_NAMED = {name: np.dtype(name) for name in "<f2 <f4 <f8 |i1 <i2 <i4 <i8 |u1 <u2 <u4 <u8 |b1".split()}  # noqa: SIM905
+_TYPES = {dtype: name for name, dtype in _NAMED.items()}
+
+MakeArray: TypeAlias = Callable[[np.dtype[Any], list[int], Any], NDArray[Any]]
 
 
 class FormatError(ValueError):
@@ -41,30 +44,30 @@ class Format(NamedTuple):
         return content
 
 
-def _array(dtype: str, shape: list[int], values: bytes) -> NDArray[Any]:
+def _array(dtype: np.dtype[Any], shape: list[int], values: bytes) -> NDArray[Any]:
     return np.ndarray(shape, dtype, values)
 
 
 def pack_nested(content: Any, place: Callable[[NDArray[Any]], Any] = np.ndarray.tobytes) -> bytes:
     """An array is stored as its type, its shape and what `place` gives for it."""
-
-    def pack_array(value: object) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        if isinstance(value, np.ndarray) and (dtype := value.dtype.str) in _TYPES:
-            return msgpack.ExtType(_ARRAY, _packer().pack([dtype, value.shape, place(value)]))
-        raise TypeError(f"Can't store a {type(value).__name__}.")
-
-    return _packer(default=pack_array).pack(content)
+    return _packer(default=partial(_pack_array, place)).pack(content)
 
 
-def unpack_nested(packed: bytes, make_array: Callable[[str, list[int], Any], NDArray[Any]] = _array) -> Any:
+def unpack_nested(packed: bytes, make_array: MakeArray = _array) -> Any:
     """Reverse `pack_nested`."""
+    return msgpack.unpackb(packed, ext_hook=partial(_unpack_array, make_array))
 
-    def unpack_array(code: int, packed: bytes) -> Any:
-        dtype, shape, placed = msgpack.unpackb(packed)
-        if code != _ARRAY or dtype not in _TYPES:
-            raise ValueError("Not an array of numbers.")
-        return make_array(dtype, shape, placed)
 
-    return msgpack.unpackb(packed, ext_hook=unpack_array)
+def _pack_array(place: Callable[[NDArray[Any]], Any], value: object) -> Any:
+    if isinstance(value, np.ndarray) and value.dtype in _TYPES:
+        return msgpack.ExtType(_ARRAY, _packer().pack([_TYPES[value.dtype], value.shape, place(value)]))
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"Can't store a {type(value).__name__}.")
+
+
+def _unpack_array(make_array: MakeArray, code: int, packed: bytes) -> NDArray[Any]:
+    name, shape, placed = msgpack.unpackb(packed)
+    if code != _ARRAY or name not in _NAMED:
+        raise ValueError("Not an array of numbers.")
+    return make_array(_NAMED[name], shape, placed)

@@ -4,8 +4,8 @@ A NumPy call on a few dozen numbers takes no longer than on a thousand. So users
 are scored together, for little more than the cost of one.
 """
 
-from collections.abc import Callable, Sequence
-from math import prod
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,15 +39,11 @@ def unflatten(stored: Flattened) -> Any:
 
 def stack(stored: Sequence[Flattened]) -> Any:
     """Unflatten contents of one layout. Each array gains an axis for them before its last two, as `matmul` expects."""
-    return unpack_nested(stored[0].layout, _stacker(b"".join([one.values for one in stored]), len(stored)))
+    return unpack_nested(stored[0].layout, partial(_stacked, b"".join([one.values for one in stored]), len(stored)))
 
 
-def _stacker(values: bytes, count: int) -> Callable[[str, list[int], int], NDArray[Any]]:
-    def stacked(dtype: str, shape: list[int], offset: int) -> NDArray[Any]:
-        size = int(dtype[2:])
-        strides = [size * prod(shape[axis + 1 :]) for axis in range(len(shape))]
-        shape.insert(-2, count)
-        strides.insert(-2, len(values) // count)
-        return np.ndarray(shape, dtype, values, offset, strides)
-
-    return stacked
+def _stacked(values: bytes, count: int, dtype: np.dtype[Any], shape: list[int], offset: int) -> NDArray[Any]:
+    strides = list(np.ndarray(shape, dtype, values, offset).strides)
+    shape.insert(-2, count)
+    strides.insert(-2, len(values) // count)
+    return np.ndarray(shape, dtype, values, offset, strides)

@@ -5,6 +5,7 @@ import hmac
 import secrets
 import time
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel, Field
@@ -67,7 +68,7 @@ _ENVIRONMENT = Caller("environment", ["admin"], None)
 
 async def authenticate(runtime: Runtime, key: str) -> Caller:
     digest, admin_key = digest_of(key), runtime.store.settings.admin_key
-    if admin_key and hmac.compare_digest(digest, digest_of(admin_key.get_secret_value())):
+    if admin_key and hmac.compare_digest(digest, _cached_digest_of(admin_key.get_secret_value())):
         return _ENVIRONMENT
     if caller := await runtime.batched(_find_callers, digest):
         return caller
@@ -118,6 +119,9 @@ def revoke(session: Session, actor: str, key_id: str) -> None:
 def digest_of(key: str) -> bytes:
     """A key is random and long, so a slow password hash would add nothing."""
     return hashlib.sha256(key.encode()).digest()
+
+
+_cached_digest_of = lru_cache(maxsize=1)(digest_of)
 
 
 def _names(collections: str | None) -> list[str] | None:

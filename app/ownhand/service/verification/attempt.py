@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 from ownhand.inputs.base import Unusable
 from ownhand.matching.replay import Trace, Traces
 from ownhand.matching.window import Window
-from ownhand.service.definitions import Definition, definition_of
+from ownhand.service.definitions import definition_of
 from ownhand.service.errors import Refusal, no_user
 from ownhand.service.extraction import Request, Submission
 from ownhand.service.names import Address
@@ -63,7 +63,7 @@ class Attempt:
         if claim.user_id is None:
             raise no_user()
         address, key = submission.address, request.idempotency_key
-        self.claim, self.submission = claim, submission
+        self.claim, self.submission, self.definition = claim, submission, definition_of(claim.definition)
         self.idempotency = None if key is None else Idempotency.of(key, address, request.body)
         self.owner = Owner(claim.collection_id, claim.user_id, address.user)
         self.profile = address.profile_or_default
@@ -73,9 +73,12 @@ class Attempt:
         self.session: str | None = None
         """For `watch`, a digest of the session's id."""
 
-    @property
-    def definition(self) -> Definition:
-        return definition_of(self.claim.definition)
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker derives the key and parses the definition itself."""
+        return {name: value for name, value in vars(self).items() if name not in ("definition", "_cipher")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, definition=definition_of(state["claim"].definition))
 
     def cipher(self, ring: KeyRing) -> Cipher:
         """Derive the user's key once for all the steps."""

@@ -79,7 +79,7 @@ class Cipher:
         try:
             if sealed.startswith(FORMAT) and len(sealed) > _NONCE_END:
                 key = self._key(sealed[len(FORMAT) : HEADER_BYTES])
-                return key.decrypt(sealed[HEADER_BYTES:_NONCE_END], sealed[_NONCE_END:], label.encode())
+                return key.decrypt(sealed[HEADER_BYTES:_NONCE_END], memoryview(sealed)[_NONCE_END:], label.encode())
         except (InvalidTag, ValueError):
             pass
         raise Damaged(f"The stored {label.partition('/')[0]} is damaged or misplaced.")
