@@ -108,11 +108,7 @@ def usable(results: Extracted) -> list[Observation]:
 
 def scores(template: Template, results: Extracted) -> np.ndarray:
     """A sample that can't be judged counts as rejected."""
-    samples = {at: {"typing": result} for at, result in enumerate(results) if not isinstance(result, Unusable)}
-    samples = {at: sample for at, sample in samples.items() if not template.objection(sample)}
-    found = np.full(len(results), UNSCORED, float)
-    found[list(samples)] = template.score(list(samples.values()))
-    return found
+    return template.score([result if isinstance(result, Unusable) else {"typing": result} for result in results])
 
 
 def accepted(found: np.ndarray) -> float:

@@ -133,8 +133,8 @@ def test_guesses_do_no_better_than_strangers(rng, person):
 def test_a_password_is_learned_among_other_lengths_and_objects_to_them(rng):
     owner = typist(rng, 8)
     template = train(KeystrokeInput(), owner(10), [typist(rng, keys)(10) for keys in range(4, 20)])
-    assert template.objection({"x": owner(1)[0]}) is None
-    assert template.objection({"x": typist(rng, 9)(1)[0]}).reason == "wrong_text"
+    assert template.judge([{"x": owner(1)[0]}])[0] > 0
+    assert template.judge([{"x": typist(rng, 9)(1)[0]}])[0].reason == "wrong_text"
     attacks = scores(template, strangers(partial(typist, rng, 8), 500))
     assert np.mean(attacks >= 2) < 0.02
     assert accepted(template, owner(100), np.quantile(attacks, 0.95)) > 0.9

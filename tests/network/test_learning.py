@@ -25,7 +25,7 @@ def solves(network, truth):
 @pytest.mark.parametrize("activation", ["step", "sign"])
 def test_the_perceptron_rule_learns_and(activation, rate):
     network = train(AND, [2, 1], activation, rule="perceptron", learning_rate=rate)
-    assert (network.fire(ROWS) == 1).tolist() == AND.tolist()
+    assert (network.weighted_sum(ROWS) >= 0).tolist() == AND.tolist()
 
 
 def test_the_perceptron_rule_cannot_learn_xor():

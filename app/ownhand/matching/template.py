@@ -54,34 +54,37 @@ class Template:
         usual = [branch.owner_score for branch in self.branches.values()]
         return float(fuse(list(self.branches.values()), list(np.c_[usual]))[0])
 
-    def objection(self, sample: Mapping[str, Observation]) -> Unusable | None:
-        """Say why this template can't judge the sample. An optional input that it can't judge is only left out."""
-        judged, objections = self._judged(sample)
-        required = [why for name, why in objections.items() if not self.branches[name].spec.optional]
-        return None if judged and not required else next(iter(required or objections.values()), _NOT_LEARNED)
-
-    def score(self, samples: Sequence[Mapping[str, Observation]]) -> NDArray[np.float64]:
-        """Give -log10 of the share of strangers expected to do as well, for samples without objection.
+    def judge(self, samples: Sequence[Mapping[str, Observation] | Unusable]) -> list[float | Unusable]:
+        """Give each sample's score, or why it has none. A score is -log10 of the share of strangers who do as well.
 
         Each is scored on the inputs that it has, so every subset holds the target by itself.
         """
-        if samples and len(self.branches) == 1:  # the usual case, which needs no grouping
-            ((name, branch),) = self.branches.items()
-            return branch.score([sample[name] for sample in samples])
-        groups: dict[tuple[str, ...], list[int]] = {}
+        results: dict[int, float | Unusable] = {}
+        groups: dict[tuple[str, ...], dict[int, Mapping[str, Observation]]] = {}
         for position, sample in enumerate(samples):
-            groups.setdefault(self._judged(sample)[0], []).append(position)
-        fused = np.empty(len(samples))
-        for names, positions in groups.items():
-            branches = [self.branches[name] for name in names]
-            scores = [self.branches[name].score([samples[at][name] for at in positions]) for name in names]
-            fused[positions] = fuse(branches, scores)
-        return fused
+            if isinstance(sample, Unusable):
+                results[position] = sample
+            elif isinstance(names := self._inputs_to_score(sample), Unusable):
+                results[position] = names
+            else:
+                groups.setdefault(names, {})[position] = sample
+        for names, group in groups.items():
+            scores = [self.branches[name].score([sample[name] for sample in group.values()]) for name in names]
+            results.update(zip(group, fuse([self.branches[name] for name in names], scores).tolist(), strict=True))
+        return [results[position] for position in range(len(samples))]
 
-    def _judged(self, sample: Mapping[str, Observation]) -> tuple[tuple[str, ...], dict[str, Unusable]]:
-        """Give the sample's inputs that a branch can judge, and the other branches' objections."""
+    def score(self, samples: Sequence[Mapping[str, Observation] | Unusable]) -> NDArray[np.float64]:
+        """As `judge`, with minus infinity for a sample that has no score."""
+        return np.array([-np.inf if isinstance(one, Unusable) else one for one in self.judge(samples)])
+
+    def _inputs_to_score(self, sample: Mapping[str, Observation]) -> tuple[str, ...] | Unusable:
+        """An optional input that its branch objects to is only left out, as long as another remains."""
         found = {name: one.encoder.objection(sample[name]) for name, one in self.branches.items() if name in sample}
-        return tuple(name for name in found if not found[name]), {name: why for name, why in found.items() if why}
+        objections = {name: why for name, why in found.items() if why}
+        required = [why for name, why in objections.items() if not self.branches[name].spec.optional]
+        if required or len(objections) == len(found):
+            return next(iter(required or objections.values()), _NOT_LEARNED)
+        return tuple(name for name in found if name not in objections)
 
     def calibrated(self, target_fmr: float) -> bool:
         """Tell whether enough other people stand behind the threshold for this target."""

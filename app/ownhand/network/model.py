@@ -75,7 +75,3 @@ class Network:
     def weighted_sum(self, rows: Array) -> Array:
         """Give the output before any activation, which ranks rows even where a step would tie them."""
         return self.forward(rows)[1]
-
-    def fire(self, rows: Array) -> Array:
-        """Give the output as a perceptron does: through the activation."""
-        return ACTIVATIONS[self.activation].apply(self.weighted_sum(rows))

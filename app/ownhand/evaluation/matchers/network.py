@@ -9,12 +9,14 @@ import numpy as np
 from ownhand.datafiles.dataset import Entry
 from ownhand.evaluation.bench import Account, Bench, Matcher, Scorer
 from ownhand.evaluation.metrics import UNSCORED, Scores
-from ownhand.inputs.base import Unusable
+from ownhand.inputs.base import Observation, Unusable
 from ownhand.matching.settings import NetworkChoice, choose_network
 from ownhand.matching.template import Template
 from ownhand.matching.training import train_template
 from ownhand.matching.window import needs_of, usable_part
 from ownhand.network.learning import TrainingError
+
+_INCOMPLETE = Unusable("too_short", "The sample lacks a required input.")
 
 
 class NetworkMatcher(Matcher):
@@ -54,17 +56,11 @@ class NetworkMatcher(Matcher):
             return None
 
     def _score(self, template: Template, entries: Sequence[Entry]) -> Scores:
-        usable = {}
-        for position, entry in enumerate(entries):
-            sample = usable_part(self._bench.inputs, self._bench.extract(entry))
-            if isinstance(sample, Unusable):
-                self.faults[sample.detail] += 1
-            elif any(name not in sample and not kind.optional for name, kind in self._bench.inputs.items()):
-                self.faults["The sample lacks a required input."] += 1
-            elif objection := template.objection(sample):
-                self.faults[objection.detail] += 1
-            else:
-                usable[position] = sample
-        scores = np.full(len(entries), UNSCORED)
-        scores[list(usable)] = template.score(list(usable.values()))
-        return scores
+        judged = template.judge([self._usable(entry) for entry in entries])
+        self.faults.update(one.detail for one in judged if isinstance(one, Unusable))
+        return np.array([UNSCORED if isinstance(one, Unusable) else one for one in judged])
+
+    def _usable(self, entry: Entry) -> dict[str, Observation] | Unusable:
+        sample = usable_part(self._bench.inputs, self._bench.extract(entry))
+        required = {name for name, kind in self._bench.inputs.items() if not kind.optional}
+        return sample if isinstance(sample, Unusable) or required <= sample.keys() else _INCOMPLETE

@@ -27,6 +27,7 @@ class SignatureInput(Input):
     min_samples: int = Field(default=5, ge=3, le=_REFERENCES)
 
     encoder: ClassVar[type[Encoder]] = SignatureEncoder
+    is_heavy: ClassVar[bool] = True
 
     @property
     def population_limit(self) -> int:

@@ -22,7 +22,7 @@ from ownhand.service.lookup import find_user
 from ownhand.service.names import Address
 from ownhand.service.runtime.runtime import Runtime
 from ownhand.service.verification.record import open_recent
-from ownhand.service.verification.watch import SessionState, open_state
+from ownhand.service.verification.watch import SessionState, open_session
 from ownhand.service.webhooks.events import body_of
 from ownhand.storage.encryption import labels
 from ownhand.storage.rows import attempts, audit, outbox, profiles, watches
@@ -98,7 +98,9 @@ def _export_json(store: Store, address: Address) -> bytes:
             consents=checks.consents_of(session, user.id),
             checks=records_of(session, store.ring, user),
             recent_traces={"accepted": _traces(inputs, recent.accepted), "others": _traces(inputs, recent.others)},
-            watched_sessions=[open_state(cipher, row.key, row.sealed) for row in watches.of_users(session, [user.id])],
+            watched_sessions=[
+                open_session(cipher, row.key, row.sealed) for row in watches.of_users(session, [user.id])
+            ],
             pending_events=[from_json(body_of(store.ring, event)) for event in outbox.of_user(session, user.id)],
         )
     return exported.model_dump_json().encode()

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from pydantic_core import from_json, to_json
 
-from ownhand.inputs.base import Unusable
+from ownhand.inputs.base import Observation, Unusable
 from ownhand.matching.replay import Trace, Traces
-from ownhand.matching.window import Window
+from ownhand.matching.window import Window, usable_part
 from ownhand.service.definitions import definition_of
 from ownhand.service.errors import Refusal, no_user
 from ownhand.service.extraction import Request, Submission
@@ -38,7 +39,8 @@ class Idempotency(NamedTuple):
         return from_json(kept.removeprefix(self.request))
 
 
-class Evidence(NamedTuple):
+@dataclass(slots=True)
+class Assessment:
     """All that can be known of a sample without the user's lock."""
 
     judged: bool = False
@@ -48,12 +50,12 @@ class Evidence(NamedTuple):
     unusable: Unusable | None = None
     observations: bytes = b""
     """Packed, to be kept for `confirm`."""
-    trace: Trace = {}  # noqa: RUF012
+    trace: Trace = field(default_factory=dict)
     enrolled_traces: Sequence[Traces] = ()
     scored_on: str | None = None
 
 
-_NO_EVIDENCE = Evidence()
+_NOT_ASSESSED = Assessment()
 
 
 class Attempt:
@@ -69,7 +71,7 @@ class Attempt:
         self.profile = address.profile_or_default
         held = claim.profiles.get(self.profile)
         self.template_version = held.template_version if held and held.template is not None else None
-        self.evidence = _NO_EVIDENCE
+        self.assessment = _NOT_ASSESSED
         self.session: str | None = None
         """For `watch`, a digest of the session's id."""
 
@@ -85,6 +87,9 @@ class Attempt:
         if self._cipher is None or self._cipher.ring is not ring:
             self._cipher = ring.cipher(self.owner)
         return self._cipher
+
+    def usable_samples(self) -> list[dict[str, Observation] | Unusable]:
+        return [usable_part(self.definition.inputs, sample) for sample in self.submission.samples]
 
     @property
     def samples_needed(self) -> int:

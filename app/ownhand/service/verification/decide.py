@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ownhand.matching.calibration import threshold_of
 from ownhand.matching.replay import Recent, is_replay
-from ownhand.service.verification.attempt import Attempt, Evidence
+from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.service.verification.lockout import Lock, lock_of
 from ownhand.service.verification.verdicts import Decision, Reason, Verdict
 from ownhand.storage.rows.ids import time_id
@@ -29,28 +29,30 @@ class Decided(NamedTuple):
 
 
 def decide(attempt: Attempt, user: UserHistory, now: float) -> Decided:
-    definition, evidence, row = attempt.definition, attempt.evidence, user.row
+    definition, assessment, row = attempt.definition, attempt.assessment, user.row
     if row.rejected_at and row.rejected_at > now:  # the clock was set back, or another replica's is ahead
         row.rejected_at = now
     lock = lock_of(definition.lockout, row.rejects, row.rejected_at, now)
-    fault: Reason | None = evidence.unusable.reason if evidence.unusable else None
-    earlier = [*evidence.enrolled_traces, user.recent.accepted, user.recent.others]
-    if is_replay(definition.inputs, evidence.trace, earlier):
+    fault: Reason | None = assessment.unusable.reason if assessment.unusable else None
+    earlier = [*assessment.enrolled_traces, user.recent.accepted, user.recent.others]
+    if is_replay(definition.inputs, assessment.trace, earlier):
         fault = "replay"
-    passes = evidence.score is not None and evidence.score >= threshold_of(attempt.submission.target_fmr)
+    passes = assessment.score is not None and assessment.score >= threshold_of(attempt.submission.target_fmr)
     decision, reason = (
-        _judge(lock, fault, passes) if evidence.judged else ("enrolling", _remark(evidence, lock, fault, passes))
+        _judge(lock, fault, passes)
+        if assessment.judged
+        else ("enrolling", _reason_while_enrolling(assessment, lock, fault, passes))
     )
 
     new_lock = None
-    is_miss = decision == "reject" or (decision == "enrolling" and evidence.score is not None and reason)
+    is_miss = decision == "reject" or (decision == "enrolling" and assessment.score is not None and reason)
     if decision == "accept":
         row.rejects, row.rejected_at, row.watch_misses = 0, None, 0
     elif is_miss and definition.lockout and not lock:
         row.rejects, row.rejected_at = row.rejects + 1, now
         new_lock = lock_of(definition.lockout, row.rejects, now, now)
     if fault is None:
-        user.recent.remember(evidence.trace, accepted=passes and not lock)
+        user.recent.remember(assessment.trace, accepted=passes and not lock)
     return Decided(verdict_of(attempt, decision, reason, lock), fault, new_lock)
 
 
@@ -62,24 +64,26 @@ def _judge(lock: Lock | None, fault: Reason | None, passes: bool) -> tuple[Decis
     return ("accept", None) if passes else ("reject", "mismatch")
 
 
-def _remark(evidence: Evidence, lock: Lock | None, fault: Reason | None, passes: bool) -> Reason | None:
+def _reason_while_enrolling(
+    assessment: Assessment, lock: Lock | None, fault: Reason | None, passes: bool
+) -> Reason | None:
     """Give the reason that goes with `enrolling`. A new device's score is a guess, which lockout limits."""
-    if evidence.score is None:
+    if assessment.score is None:
         return fault
     return _judge(lock, fault, passes)[1]
 
 
 def verdict_of(attempt: Attempt, decision: Decision, reason: Reason | None, lock: Lock | None) -> Verdict:
-    evidence, unusable = attempt.evidence, attempt.evidence.unusable
+    assessment, unusable = attempt.assessment, attempt.assessment.unusable
     verdict: Verdict = {
         "decision": decision,
         "reason": reason,
         "retryable": decision == "retry" and reason != "no_timing" and bool(unusable and unusable.retryable),
         # A score beside any other reason would tell a forger how close they came, or be mistaken for an accept.
-        "score": evidence.score if reason in (None, "mismatch") else None,
+        "score": assessment.score if reason in (None, "mismatch") else None,
         "threshold": threshold_of(attempt.submission.target_fmr),
-        "calibrated": evidence.calibrated,
-        "template_version": attempt.template_version if evidence.judged else None,
+        "calibrated": assessment.calibrated,
+        "template_version": attempt.template_version if assessment.judged else None,
         "attempt_id": time_id(time.time()),
     }
     if unusable and reason == unusable.reason:

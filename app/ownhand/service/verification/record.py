@@ -108,11 +108,11 @@ class Recorder:
         return reply
 
     def add(self, attempt: Attempt, decided: Decided) -> Verdict:
-        (verdict, fault, new_lock), user_id, evidence = decided, attempt.owner.id, attempt.evidence
+        (verdict, fault, new_lock), user_id, assessment = decided, attempt.owner.id, attempt.assessment
         attempt_id = verdict["attempt_id"]
         self._new.attempts.append(_attempt_row(attempt, verdict, fault))
-        if evidence.observations and fault != "replay":
-            sealed = attempt.cipher(self.ring).seal(labels.of_sample(attempt_id), evidence.observations)
+        if assessment.observations and fault != "replay":
+            sealed = attempt.cipher(self.ring).seal(labels.of_sample(attempt_id), assessment.observations)
             self._new.samples.append((attempt_id, user_id, sealed))
         if fault or new_lock:
             self._add_events(attempt, decided)
@@ -150,7 +150,7 @@ def _attempt_row(attempt: Attempt, verdict: Verdict, fault: Reason | None) -> Ne
         attempt.profile,
         attempt.submission.reference,
         fault,
-        None if verdict["score"] is None else attempt.evidence.scored_on,
+        None if verdict["score"] is None else attempt.assessment.scored_on,
         verdict["decision"],
         verdict["reason"],
         verdict.get("detail"),

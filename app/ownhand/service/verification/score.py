@@ -2,24 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ownhand.inputs.base import Observation, Unusable
 from ownhand.matching import watching
 from ownhand.matching.branch import Scored
 from ownhand.matching.calibration import is_calibrated
-from ownhand.matching.packing import FormatError
 from ownhand.matching.replay import Trace, Traces, trace_of, unpack_traces
 from ownhand.matching.template import Template, can_score_together, score_together
-from ownhand.matching.window import pack_sample, usable_part
+from ownhand.matching.window import pack_sample
 from ownhand.service.definitions import definition_of
 from ownhand.service.runtime.batching import each
 from ownhand.service.runtime.runtime import Runtime
-from ownhand.service.verification.attempt import Attempt, Evidence
+from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import KeyRing
-from ownhand.storage.errors import Damaged, UnknownKey
 from ownhand.storage.rows.claims import Claim
 from ownhand.storage.store import Store
 
@@ -27,11 +24,6 @@ T = TypeVar("T")
 
 _INLINE_TEMPLATE_BYTES = 256 * 1024  # a larger network would hold up the event loop
 _INLINE_SAMPLES = 4
-
-
-class Scores(NamedTuple):
-    scores: list[float | None]
-    calibrated: bool
 
 
 class Watched(NamedTuple):
@@ -45,46 +37,49 @@ def is_slow(claim: Claim) -> bool:
     return size > _INLINE_TEMPLATE_BYTES or definition_of(claim.definition).is_heavy
 
 
-def score_attempts(ring: KeyRing, attempts: Sequence[Attempt]) -> list[Evidence | Exception]:
+def score_attempts(ring: KeyRing, attempts: Sequence[Attempt]) -> list[Assessment | Exception]:
     """Score attempts of one collection, together as far as their templates allow."""
     inputs = attempts[0].definition.inputs
-    samples = {attempt: usable_part(inputs, attempt.submission.samples[0]) for attempt in attempts}
+    samples = {attempt: attempt.usable_samples()[0] for attempt in attempts}
     scored: dict[Attempt, Scored | None] = {}
     if can_score_together(inputs):
         usable = {one: sample for one, sample in samples.items() if one.template_version and isinstance(sample, dict)}
-        with suppress(Damaged, UnknownKey, FormatError):  # one by one, it fails only the user whose template it is
+        with suppress(Exception):  # it comes again below, where it fails only the user whose template is damaged
             packed = [_packed_template(ring, attempt, attempt.profile) for attempt in usable]
             scored = dict(zip(usable, score_together(inputs, packed, [*usable.values()]), strict=True))
-    return each(lambda attempt: _evidence(ring, attempt, samples[attempt], scored.get(attempt)), attempts)
+    return each(lambda attempt: _assess(ring, attempt, samples[attempt], scored.get(attempt)), attempts)
 
 
-async def score_attempt(runtime: Runtime, attempt: Attempt) -> Evidence:
+async def score_attempt(runtime: Runtime, attempt: Attempt) -> Assessment:
     if is_slow(attempt.claim):
         return await runtime.scoring.run(attempt.owner.collection_id, _in_worker, _score_alone, attempt)
     return _score_alone(runtime.store.ring, attempt)
 
 
-def _score_alone(ring: KeyRing, attempt: Attempt) -> Evidence:
-    return _evidence(ring, attempt, usable_part(attempt.definition.inputs, attempt.submission.samples[0]), None)
+def _score_alone(ring: KeyRing, attempt: Attempt) -> Assessment:
+    return _assess(ring, attempt, attempt.usable_samples()[0], None)
 
 
-def _evidence(
+def _assess(
     ring: KeyRing, attempt: Attempt, sample: dict[str, Observation] | Unusable, scored: Scored | None
-) -> Evidence:
+) -> Assessment:
     template = _template(ring, attempt, attempt.profile) if attempt.template_version and not scored else None
     calibrated = is_calibrated(known.people if (known := scored or template) else 0, attempt.submission.target_fmr)
     if isinstance(sample, Unusable):
-        return Evidence(template is not None, None, calibrated, sample)
-    packed = pack_sample(sample)
-    for_replay_check = trace_of(attempt.definition.inputs, sample), _enrolled_traces(ring, attempt)
+        return Assessment(judged=template is not None, calibrated=calibrated, unusable=sample)
+    found = Assessment(judged=True, calibrated=calibrated, observations=pack_sample(sample))
     if scored:
-        return Evidence(True, scored.score, calibrated, None, packed, *for_replay_check)
-    if template is None or template.branches.keys().isdisjoint(sample):
-        score, profile = _best_on_other_profiles(ring, attempt, sample)
-        return Evidence(False, score, False, None, packed, *for_replay_check, profile)
-    if objection := template.objection(sample):  # the observations are kept, since the user's text may have changed
-        return Evidence(True, None, calibrated, objection, packed)
-    return Evidence(True, float(template.score([sample])[0]), calibrated, None, packed, *for_replay_check)
+        found.score = scored.score
+    elif template is None or template.branches.keys().isdisjoint(sample):
+        found.judged = found.calibrated = False
+        found.score, found.scored_on = _best_on_other_profiles(ring, attempt, sample)
+    elif isinstance(score := template.judge([sample])[0], Unusable):
+        found.unusable = score
+        return found  # with the observations, since the user's text may have changed
+    else:
+        found.score = score
+    found.trace, found.enrolled_traces = trace_of(attempt.definition.inputs, sample), _enrolled_traces(ring, attempt)
+    return found
 
 
 def _best_on_other_profiles(
@@ -93,19 +88,19 @@ def _best_on_other_profiles(
     """Score a new device. Only behaviour carries over: another profile's fingerprint may be of another finger."""
     inputs = attempt.definition.inputs
     behaviour = {name: observation for name, observation in sample.items() if inputs[name].is_behaviour}
-    scores = {}
-    for name, held in attempt.claim.profiles.items():
-        if behaviour and held.template is not None and name != attempt.profile:
-            template = _template(ring, attempt, name)
-            if not template.objection(behaviour):
-                scores[name] = float(template.score([behaviour])[0])
-    return max(zip(scores.values(), scores, strict=True), default=(None, None))
+    scores = [
+        (_template(ring, attempt, name).judge([behaviour])[0], name)
+        for name, held in attempt.claim.profiles.items()
+        if behaviour and held.template is not None and name != attempt.profile
+    ]
+    return max([(score, name) for score, name in scores if not isinstance(score, Unusable)], default=(None, None))
 
 
-def score_samples(store: Store, attempt: Attempt) -> Scores:
+def score_samples(store: Store, attempt: Attempt) -> tuple[list[float | None], bool]:
+    """Give the scores, and whether they are calibrated."""
     template = _template(store.ring, attempt, attempt.profile)
-    _, scores = _score_each(template, attempt)
-    return Scores(scores, template.calibrated(attempt.submission.target_fmr))
+    scores = [None if isinstance(one, Unusable) else one for one in template.judge(attempt.usable_samples())]
+    return scores, template.calibrated(attempt.submission.target_fmr)
 
 
 async def score_watched(runtime: Runtime, attempt: Attempt) -> Watched:
@@ -115,23 +110,14 @@ async def score_watched(runtime: Runtime, attempt: Attempt) -> Watched:
 
 
 def _watched(ring: KeyRing, attempt: Attempt) -> Watched:
-    template = _template(ring, attempt, attempt.profile)
+    template, usable = _template(ring, attempt, attempt.profile), attempt.usable_samples()
     samples: list[tuple[watching.Evidence, Trace]] = []
-    for sample, score in zip(*_score_each(template, attempt), strict=True):
-        if isinstance(sample, Unusable):
-            samples.append((watching.FORGED if sample.reason == "automated" else watching.UNJUDGED, {}))
-        elif score is not None:
+    for sample, score in zip(usable, template.judge(usable), strict=True):
+        if isinstance(score, Unusable):
+            samples.append((watching.FORGED if score.reason == "automated" else watching.UNJUDGED, {}))
+        elif not isinstance(sample, Unusable):
             samples.append((watching.evidence_of(template, [score])[0], trace_of(attempt.definition.inputs, sample)))
     return Watched(samples, _enrolled_traces(ring, attempt), template.calibrated(attempt.submission.target_fmr))
-
-
-def _score_each(
-    template: Template, attempt: Attempt
-) -> tuple[list[dict[str, Observation] | Unusable], list[float | None]]:
-    usable = map(partial(usable_part, attempt.definition.inputs), attempt.submission.samples)
-    checked = [one if isinstance(one, Unusable) else template.objection(one) or one for one in usable]
-    scores = iter(template.score([one for one in checked if not isinstance(one, Unusable)]).tolist())
-    return checked, [None if isinstance(one, Unusable) else next(scores) for one in checked]
 
 
 def _in_worker(store: Store, function: Callable[[KeyRing, Attempt], T], attempt: Attempt) -> T:

@@ -11,7 +11,7 @@ from ownhand.matching.calibration import threshold_of
 from ownhand.service.extraction import Request, extract_inline, fits_inline
 from ownhand.service.names import Address
 from ownhand.service.runtime.runtime import Runtime
-from ownhand.service.verification.attempt import Attempt, Evidence
+from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.service.verification.decide import UserHistory, decide
 from ownhand.service.verification.load import load_attempt, load_each, outdated_profiles
 from ownhand.service.verification.record import Recorder, record
@@ -28,8 +28,8 @@ async def verify(
     attempt = await runtime.batched(_load_and_score, request)
     if isinstance(attempt, Claim):  # it needs a worker or a write first, for which the others shouldn't wait
         attempt = await load_attempt(runtime, request, attempt, add=auto)
-        attempt.evidence = await score_attempt(runtime, attempt)
-    if not auto and not attempt.evidence.judged:
+        attempt.assessment = await score_attempt(runtime, attempt)
+    if not auto and not attempt.assessment.judged:
         await _refuse_as_not_enrolled(runtime, attempt)
     return await record(runtime, attempt, _decide)
 
@@ -39,19 +39,19 @@ async def _load_and_score(runtime: Runtime, requests: list[Request]) -> list[Att
     outcomes: list[Attempt | Claim | Exception] = [*await load_each(runtime, [one.address for one in requests])]
     by_collection: dict[int, dict[int, Attempt]] = {}
     for at, (request, claim) in enumerate(zip(requests, outcomes, strict=True)):
-        if isinstance(claim, Claim) and _is_quick(request, claim):
-            try:
+        try:
+            if isinstance(claim, Claim) and _is_quick(request, claim):
                 attempt = Attempt(request, claim, extract_inline(claim.definition, request))
                 outcomes[at] = by_collection.setdefault(claim.collection_id, {})[at] = attempt
-            except Exception as error:
-                outcomes[at] = error
+        except Exception as error:
+            outcomes[at] = error
     ring = runtime.store.ring
     for attempts in by_collection.values():
-        for at, evidence in zip(attempts, score_attempts(ring, [*attempts.values()]), strict=True):
-            if isinstance(evidence, Exception):
-                outcomes[at] = evidence
+        for at, assessment in zip(attempts, score_attempts(ring, [*attempts.values()]), strict=True):
+            if isinstance(assessment, Exception):
+                outcomes[at] = assessment
             else:
-                attempts[at].evidence = evidence
+                attempts[at].assessment = assessment
     return outcomes
 
 
@@ -67,7 +67,7 @@ async def _refuse_as_not_enrolled(runtime: Runtime, attempt: Attempt) -> NoRetur
     """Leave a record for the caller's reference to find. It holds no sample, so sending that again isn't a replay."""
     refusal = attempt.not_enrolled()
     if attempt.submission.reference is not None:
-        attempt.idempotency, attempt.evidence = None, Evidence()
+        attempt.idempotency, attempt.assessment = None, Assessment()
         await record(runtime, attempt, _decide)
     raise refusal
 

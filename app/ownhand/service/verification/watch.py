@@ -13,7 +13,7 @@ from ownhand.matching.watching import State, Tally
 from ownhand.service.extraction import Request
 from ownhand.service.names import Address
 from ownhand.service.runtime.runtime import Runtime
-from ownhand.service.verification.attempt import Attempt, Evidence
+from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.service.verification.decide import Decided, UserHistory, verdict_of
 from ownhand.service.verification.load import load_attempt
 from ownhand.service.verification.lockout import lock_of
@@ -51,18 +51,18 @@ async def watch(runtime: Runtime, address: Address, body: bytes, idempotency_key
     return await record(runtime, attempt, partial(_update_session, watched, attempt.session))
 
 
-def open_state(cipher: Cipher, key: str, sealed: bytes) -> SessionState:
+def open_session(cipher: Cipher, key: str, sealed: bytes) -> SessionState:
     return SessionState.model_validate_json(cipher.open(labels.of_watch(key), sealed))
 
 
 def _update_session(watched: Watched, key: str, recorder: Recorder, attempt: Attempt, user: UserHistory) -> Watching:
     cipher, now, row = attempt.cipher(recorder.ring), recorder.now, recorder.watches.get((user.row.id, key))
-    state = open_state(cipher, key, row.sealed) if row else SessionState()
+    state = open_session(cipher, key, row.sealed) if row else SessionState()
     attempt_id = row.attempt_id if row else None
     if not attempt_id and (
-        reason := _refusal(attempt, user.row, state, now) or _add_evidence(attempt, watched, user, state, now)
+        reason := _guessing_limit(attempt, user.row, state, now) or _add_evidence(attempt, watched, user, state, now)
     ):
-        attempt.evidence = Evidence(judged=True, calibrated=watched.calibrated)
+        attempt.assessment = Assessment(judged=True, calibrated=watched.calibrated)
         flagged = Decided(verdict_of(attempt, "reject", reason, None), "takeover", None)
         attempt_id = recorder.add(attempt, flagged)["attempt_id"]
     sealed = cipher.seal(labels.of_watch(key), state.model_dump_json().encode())
@@ -71,7 +71,7 @@ def _update_session(watched: Watched, key: str, recorder: Recorder, attempt: Att
     return {"state": "stranger", "attempt_id": attempt_id} if attempt_id else {"state": state.tally.state}
 
 
-def _refusal(attempt: Attempt, user: LockedUser, state: SessionState, now: float) -> Reason | None:
+def _guessing_limit(attempt: Attempt, user: LockedUser, state: SessionState, now: float) -> Reason | None:
     """Limit guessing under fresh session ids. It has a count of its own, so it never locks the user out of verify."""
     if state.has_been_owner or state.has_missed:
         return None
