@@ -1,42 +1,42 @@
-"""Beside the usual design, beside training, and as users are added: `python -m benchmarks.speed DATA_FOLDER`."""
+"""Measure speed, and print or write the tables of docs/design/speed.md: `python -m benchmarks.speed DATA_FOLDER`."""
 
 import argparse
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
-from benchmarks.speed.against_usual import against_the_usual
-from benchmarks.speed.beside_training import while_training
-from benchmarks.speed.common import populate, read_typists
-from benchmarks.speed.growth import as_users_grow
-from tests.support.server import Site
+from benchmarks.accuracy.tables import README, write
+from benchmarks.speed import against_usual, beside_training, commands, growth, hosted, kinds, operations
+from benchmarks.speed.common import Setup
 
-USERS, TYPINGS = 34, 200
+PAGE = "design/speed.md"
+PARTS = {
+    "usual": against_usual.measure,
+    "training": beside_training.measure,
+    "growth": growth.on_sqlite,
+    "growth-postgresql": growth.on_postgresql,
+    "kinds": kinds.measure,
+    "hosted": hosted.measure,
+    "operations": operations.measure,
+    "commands": commands.measure,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds keystroke/cmu.csv")
+    parser.add_argument("data", type=Path, help="the folder of the public data sets")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=["usual", "training", "growth"])
     parser.add_argument("--seconds", type=int, default=3, help="of each round of load")
     parser.add_argument("--users", type=int, nargs="+", default=[100, 100_000], help="collection sizes to compare")
-    parser.add_argument("--only", choices=["usual", "training", "growth"])
+    parser.add_argument("--write", action="store_true", help="replace the tables and the plot in the manual")
     options = parser.parse_args()
-    inputs, people = read_typists(options.data)
-    typists = [samples[:TYPINGS] for samples in people[:USERS]]
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if options.only != "growth":
-            with closing(Site(folder / "ownhand")) as site:
-                server = site.serve()
-                login = populate(server, "login", inputs, typists)
-                if options.only != "training":
-                    against_the_usual(folder, server, login, typists, options.seconds)
-                if options.only != "usual":
-                    while_training(server, login, inputs, typists, options.seconds)
-        if options.only in (None, "growth"):
-            as_users_grow(
-                folder, inputs, [samples[TYPINGS - 20 : TYPINGS] for samples in people], options.users, options.seconds
-            )
+    for part in options.only:
+        with tempfile.TemporaryDirectory() as folder:
+            setup = Setup(options.data, Path(folder), options.seconds, options.users, options.write)
+            for name, table in PARTS[part](setup):
+                print(table, end="\n\n", flush=True)
+                if options.write:
+                    write(README if name == "speed" else PAGE, name, table)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -5,61 +5,72 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
 
-from benchmarks.speed.common import median_ms, posting, print_table, target_of
-from benchmarks.speed.load import CONNECTIONS, Target, get_load, in_turns, loads
+from benchmarks.accuracy.tables import DOCS
+from benchmarks.speed.common import Setup, Tables, median_ms, populate, posting, regulars, table, target_of
+from benchmarks.speed.load import CONNECTIONS, Target, get_load, in_turns, verify_load
+from ownhand.evaluation.report.plots import OURS, PLAIN, STYLE
 from tests.support.postgres import free_port
-from tests.support.server import Collection, Server, ok, wait_for
+from tests.support.server import Collection, ok, wait_for
 
 
-def against_the_usual(folder: Path, server: Server, login: Collection, typists: list, seconds: int) -> None:
-    ours = target_of(server, login, typists)
-    with _usual_design(folder) as http:
+def measure(setup: Setup) -> Tables:
+    inputs, typists = regulars(setup.data)
+    with setup.site() as site, _usual_design(setup.folder) as http:
+        login = populate(server := site.serve(), "login", inputs, typists)
         for number, samples in enumerate(typists):
             ok(http.post(f"/users/u{number}/samples?train=false", json={"samples": samples}))
-        their_enrol = median_ms(
-            posting(http, f"/users/u{n}/samples", {"samples": one}) for n, one in enumerate(typists)
+        theirs = (posting(http, f"/users/u{n}/samples", {"samples": one}) for n, one in enumerate(typists))
+        pairs = zip(theirs, _enrolments_anew(login, typists), strict=True)
+        enrolling = np.median([[median_ms([call]) for call in pair] for pair in pairs], axis=0).tolist()
+        login.settle()
+        targets = Target(str(http.base_url), "", "none", len(typists), typists), target_of(server, login, typists)
+        busy, lone = (_rounds(targets, connections, setup.seconds) for connections in (CONNECTIONS, 1))
+        decisions = ok(login.get("/stats"))["decisions"]
+
+    rates, waits = np.median(busy[:, :, 0], axis=0).tolist(), np.median(lone[:, :, 1], axis=0).tolist()
+    rows = [
+        [f"Verifies a second, {CONNECTIONS} connections", *rates, rates[1] / rates[0]],
+        ["Median verify, one connection, ms", *waits, waits[0] / waits[1]],
+        [f"Enrolling {len(typists[0])} typings, ms", *enrolling, "", enrolling[0] / enrolling[1]],
+    ]
+    share, accepted = rates[1] / rates[2], decisions["accept"] / sum(decisions.values())
+    summary = f"ownhand reached {share:.0%} of the empty route's rate, and accepted {accepted:.0%} of the typings."
+    yield "usual", table(["", "Usual design", "ownhand", "Empty route", "Times as fast"], rows) + f"\n\n{summary}"
+    lowest = [
+        [f"Verifying, at {CONNECTIONS} connections", min(busy[:, 1, 0] / busy[:, 0, 0])],
+        ["One verify by itself", min(lone[:, 0, 1] / lone[:, 1, 1])],
+        [f"Enrolling {len(typists[0])} typings", rows[2][-1]],
+    ]
+    yield "speed", table(["Task", "Times as fast as the usual design, in the worst round"], lowest)
+    if setup.write:
+        _plot(rates)
+
+
+def _rounds(targets: tuple[Target, Target], connections: int, seconds: int) -> np.ndarray:
+    verifying = [partial(verify_load, target, connections, seconds) for target in targets]
+    return in_turns([*verifying, partial(get_load, f"{targets[0].url}/empty", connections, seconds)])
+
+
+def _plot(rates: list[float]) -> None:
+    with mpl.rc_context(STYLE):
+        axes = Figure((6.4, 1.9), dpi=130, layout="constrained").subplots()
+        bars = axes.barh(
+            ["The usual design", "ownhand", "An empty FastAPI route"], rates, 0.6, color=[PLAIN, OURS, PLAIN]
         )
-        our_enrol = median_ms(_enrolments_anew(login, typists))
-        theirs = Target(str(http.base_url), "", "none", len(typists), typists)
-        usual, own, empty = in_turns(
-            *loads(seconds, CONNECTIONS, theirs, ours), lambda: get_load(f"{theirs.url}/empty", CONNECTIONS, seconds)
-        )
-        lone_usual, lone_own, lone_empty = in_turns(
-            *loads(seconds, 1, theirs, ours), lambda: get_load(f"{theirs.url}/empty", 1, seconds)
-        )
-    print_table(
-        ["", "Usual design", "ownhand", "Times better", "Empty route"],
-        [
-            [f"Verifies a second, {CONNECTIONS} connections", usual[0], own[0], own[0] / usual[0], empty[0]],
-            [
-                "Verifies a second, one connection",
-                lone_usual[0],
-                lone_own[0],
-                lone_own[0] / lone_usual[0],
-                lone_empty[0],
-            ],
-            [
-                "Median verify, one connection, ms",
-                lone_usual[1],
-                lone_own[1],
-                lone_usual[1] / lone_own[1],
-                lone_empty[1],
-            ],
-            [
-                f"Enrolling {len(typists[0])} typings among {len(typists)} users, ms",
-                their_enrol,
-                our_enrol,
-                their_enrol / our_enrol,
-                "",
-            ],
-        ],
-    )
-    decisions = ok(login.get("/stats"))["decisions"]
-    print(f"\nownhand accepted {decisions['accept'] / sum(decisions.values()):.1%} of these typings.")
+        axes.bar_label(bars, fmt="{:,.0f}", padding=4)
+        axes.set(xlabel=f"Requests a second, at {CONNECTIONS} connections", xlim=(0, 1.12 * max(rates)))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.invert_yaxis()
+        axes.grid(False, axis="y")
+        axes.figure.savefig(DOCS / "images/speed.png", metadata={"Software": None})
 
 
 def _enrolments_anew(login: Collection, typists: list) -> Iterator[Callable[[], object]]:

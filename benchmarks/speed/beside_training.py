@@ -8,14 +8,21 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from benchmarks.speed.common import JSON, populate, print_table, target_of
+from benchmarks.speed.common import JSON, Setup, Tables, populate, regulars, table, target_of
 from benchmarks.speed.load import CONNECTIONS, ROUNDS, verify_load
-from tests.support.server import Collection, Server, ok
+from tests.support.server import Server, ok
 
 
-def while_training(server: Server, login: Collection, inputs: dict, typists: list, seconds: int) -> None:
+def measure(setup: Setup) -> Tables:
+    headings = ["Connections", "Idle p99, ms", "Busy p99, ms", "Ratio", "Enrolled a second", "Retrained a second"]
+    with setup.site() as site:
+        yield "training", table(headings, _rows(site.serve(), *regulars(setup.data), setup.seconds))
+
+
+def _rows(server: Server, inputs: dict, typists: list, seconds: int) -> list[list]:
     """One client enrols new users without a pause, and keeps the retraining queue full."""
-    target, busy = target_of(server, login, typists), populate(server, "busy", inputs, typists)
+    login, busy = (populate(server, name, inputs, typists) for name in ("login", "busy"))
+    target = target_of(server, login, typists)
     bodies, numbers = [json.dumps({"samples": samples}) for samples in typists], itertools.count()
 
     def beside_training(connections: int) -> list[float]:
@@ -29,10 +36,10 @@ def while_training(server: Server, login: Collection, inputs: dict, typists: lis
                     ok(busy.post("/retrain"))
 
         with ThreadPoolExecutor(1) as pool:
-            before, training = _trainings(server), pool.submit(train)
+            before, training = trainings(server), pool.submit(train)
             try:
                 run = verify_load(target, connections, seconds)
-                rates = (_trainings(server) - before) / seconds
+                rates = (trainings(server) - before) / seconds
             finally:
                 done.set()
             training.result()
@@ -46,14 +53,12 @@ def while_training(server: Server, login: Collection, inputs: dict, typists: lis
         ]
         idle, beside, *rates = np.median(rounds, axis=0).tolist()
         rows.append([connections, idle, beside, beside / idle, *rates])
-    print_table(
-        ["Connections", "Idle p99, ms", "Busy p99, ms", "Ratio", "Enrolled a second", "Retrained a second"], rows
-    )
+    return rows
 
 
-def _trainings(server: Server) -> np.ndarray:
+def trainings(server: Server) -> np.ndarray:
     """Count the templates trained so far: for enrolments, and for any other cause."""
     counts = dict(
         re.findall(r'ownhand_training_seconds_count\{trigger="(\w+)"\} (\S+)', server.http.get("/metrics").text)
     )
-    return np.array([float(counts.pop("enrol")), sum(map(float, counts.values()))])
+    return np.array([float(counts.pop("enrol", 0)), sum(map(float, counts.values()))])

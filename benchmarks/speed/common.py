@@ -1,17 +1,37 @@
-"""What both speed benchmarks need: real typists, a service with users in it, a stopwatch and tables."""
+"""What the speed benchmarks share: real typists, a service with users in it, a stopwatch and tables."""
 
 import json
 import statistics
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
+from benchmarks.accuracy.tables import markdown
 from benchmarks.speed.load import Target
 from ownhand.datafiles.options import ReadOptions
 from ownhand.datafiles.reading import read_dataset
-from tests.support.server import Collection, Server, ok
+from tests.support.postgres import Postgres
+from tests.support.server import Collection, Server, Site, ok
 
 JSON = {"Content-Type": "application/json"}
+
+Tables: TypeAlias = Iterator[tuple[str, str]]
+"""Each table's name in the manual, and its text."""
+
+
+class Setup(NamedTuple):
+    data: Path
+    folder: Path
+    """For databases and other files. It is deleted afterwards."""
+    seconds: int
+    users: list[int]
+    write: bool
+
+    def site(self, postgres: Postgres | None = None) -> closing[Site]:
+        return closing(Site(tempfile.mkdtemp(dir=self.folder), postgres.new_database() if postgres else None))
 
 
 def read_people(path: Path, most: int | None = None, **options) -> tuple[dict, list[list[dict]]]:
@@ -27,6 +47,17 @@ def read_typists(data: Path) -> tuple[dict, list[list[dict]]]:
     for sample in (sample for samples in people for sample in samples):
         sample["typing"] = [{"key": key, **event} for key, event in zip(keys, sample["typing"], strict=True)]
     return inputs, people
+
+
+def regulars(data: Path) -> tuple[dict, list[list[dict]]]:
+    """Give the first 200 typings of 34 typists."""
+    inputs, people = read_typists(data)
+    return inputs, [samples[:200] for samples in people[:34]]
+
+
+def occasionals(people: list[list[dict]]) -> list[list[dict]]:
+    """Give 20 typings of each typist."""
+    return [samples[180:200] for samples in people]
 
 
 def populate(server: Server, name: str, inputs: dict, people: Sequence[list[dict]]) -> Collection:
@@ -54,16 +85,23 @@ def median_ms(calls: Iterable[Callable[[], object]]) -> float:
     return statistics.median(times)
 
 
+def seconds_of(site: Site, *arguments: object, **settings: str) -> float:
+    """Time a command, with its start-up."""
+    started = time.perf_counter()
+    done = site.run(*arguments, **settings)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return time.perf_counter() - started
+
+
 def posting(http, path: str, body: dict) -> Callable[[], object]:
     """Give a call whose body is already encoded, so that a stopwatch sees the service's time alone."""
     content = json.dumps(body).encode()
     return lambda: ok(http.post(path, content=content, headers=JSON))
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print("\n|", " | ".join(headings), "|\n|---|" + "--:|" * (len(headings) - 1))
-    for row in rows:
-        print("|", " | ".join(map(_cell, row)), "|", flush=True)
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return markdown(list(headings), [list(map(_cell, row)) for row in rows])
 
 
 def _cell(value: object) -> str:

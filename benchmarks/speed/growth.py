@@ -2,7 +2,8 @@
 
 import os
 import re
-from contextlib import ExitStack, closing
+import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks.speed.common import median_ms, posting, print_table
+from benchmarks.speed.beside_training import trainings
+from benchmarks.speed.common import Setup, Tables, median_ms, occasionals, posting, read_typists, table
 from benchmarks.speed.filling import fill
-from benchmarks.speed.load import CONNECTIONS, ROUNDS, Target, verify_load
-from tests.support.server import Collection, Site, ok
+from benchmarks.speed.load import CONNECTIONS, Target, in_turns, verify_load
+from tests.support.postgres import Postgres
+from tests.support.server import Collection, Site, ok, wait_for
 
 ENROLMENTS = 15
 
@@ -32,37 +35,62 @@ class Sized(NamedTuple):
         return self.site.servers[0].process.pid
 
 
-def as_users_grow(folder: Path, inputs: dict, typists: list, sizes: list[int], seconds: int) -> None:
+def on_sqlite(setup: Setup) -> Tables:
     with ExitStack() as stack:
-        sites = [stack.enter_context(closing(Site(folder / f"{size}-users"))) for size in sizes]
-        every = [Sized(site, *fill(site, inputs, typists, size)) for site, size in zip(sites, sizes, strict=True)]
+        every = _filled(stack, setup, None)
         rows = []
         for state, prepare in (("read through", _read_through), ("dropped", _drop_from_cache)):
-            rounds = [[_verifying(one, prepare, seconds) for one in every] for _ in range(ROUNDS)]
-            rows += [[size, state, *row] for size, row in zip(sizes, np.median(rounds, axis=0).tolist(), strict=True)]
-        print_table(["Users", "File", "Verifies a second", "Median verify, ms", "From disk, KB a verify"], rows)
+            rounds = in_turns([partial(_verifying_a_file, one, prepare, setup.seconds) for one in every])
+            rows += [[size, state, *figures] for size, *figures in _compared(every, rounds)]
+        yield "growth", table(["Users", "File", *_VERIFYING, "From disk, KB a verify"], rows)
 
-        rounds = [[_enrolling(one.login, n, typists[n]) for one in every] for n in range(ENROLMENTS)]
-        print_table(
-            [
-                "Users",
-                "Enrolling, ms",
-                "Page of users, ms",
-                "Search by id, ms",
-                "Erasing, ms",
-                "Memory, MB",
-                "File, MB",
-            ],
-            [
-                [one.target.users, enrolling, *_administering(one.login), *_megabytes(one)]
-                for one, enrolling in zip(every, np.median(rounds, axis=0).tolist(), strict=True)
-            ],
-        )
-        ((template,),) = sites[0].sql("SELECT max(length(sealed)) FROM parts WHERE part = 'template'")
-        print(f"\nA typing template, encrypted, is {template:,} bytes.")
+        enrolling = np.median([[_enrolling(one, number) for one in every] for number in range(ENROLMENTS)], axis=0)
+        headings = ["Users", "Enrolling, ms", "Page of users, ms", "Search by id, ms", "Erasing, ms", "Memory, MB"]
+        rows = [
+            [one.target.users, ms, *_administering(one.login), _peak_megabytes(one), _kilobytes_a_user(one)]
+            for one, ms in zip(every, enrolling.tolist(), strict=True)
+        ]
+        yield "growth-calls", table([*headings, "File, KB a user"], rows)
+
+        headings = ["Users", "All queued after, s", "Retrained a second", "Median first verify, ms"]
+        yield "upgrade", table(headings, [_upgrading(one, setup.seconds) for one in every])
 
 
-def _verifying(one: Sized, prepare, seconds: int) -> list[float]:
+def on_postgresql(setup: Setup) -> Tables:
+    with ExitStack() as stack:
+        stack.callback((postgres := Postgres()).remove)
+        every = _filled(stack, setup, postgres)
+        for one in every:
+            one.site.sql("ANALYZE")
+        every[0].site.sql("CHECKPOINT")
+        rounds = in_turns([partial(_verifying, one, setup.seconds) for one in every])
+        yield "growth-postgresql", table(["Users", *_VERIFYING], _compared(every, rounds))
+
+
+def _filled(stack: ExitStack, setup: Setup, postgres: Postgres | None) -> list[Sized]:
+    inputs, people = read_typists(setup.data)
+    sites = [stack.enter_context(setup.site(postgres)) for _ in setup.users]
+    return [
+        Sized(site, *fill(site, inputs, occasionals(people), size))
+        for site, size in zip(sites, setup.users, strict=True)
+    ]
+
+
+_VERIFYING = ["Verifies a second", "Times slower", "Median verify, ms"]
+
+
+def _compared(every: list[Sized], rounds: np.ndarray) -> list[list]:
+    medians = np.median(rounds, axis=0).tolist()
+    return [
+        [one.target.users, rate, medians[0][0] / rate, *rest] for one, (rate, *rest) in zip(every, medians, strict=True)
+    ]
+
+
+def _verifying(one: Sized, seconds: int) -> list[float]:
+    return [verify_load(one.target, CONNECTIONS, seconds).per_second, verify_load(one.target, 1, seconds).median_ms]
+
+
+def _verifying_a_file(one: Sized, prepare, seconds: int) -> list[float]:
     os.sync()
     prepare(one.file)
     before = psutil.Process(one.pid).io_counters().read_bytes
@@ -82,8 +110,9 @@ def _drop_from_cache(path: Path) -> None:
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def _enrolling(login: Collection, number: int, samples: list[dict]) -> float:
-    return median_ms([posting(login.http, f"{login.path}/users/new{number}/samples", {"samples": samples})])
+def _enrolling(one: Sized, number: int) -> float:
+    path, samples = f"{one.login.path}/users/new{number}/samples", one.target.typists[number]
+    return median_ms([posting(one.login.http, path, {"samples": samples})])
 
 
 def _administering(login: Collection) -> list[float]:
@@ -96,6 +125,29 @@ def _administering(login: Collection) -> list[float]:
     ]
 
 
-def _megabytes(one: Sized) -> tuple[float, float]:
-    peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{one.pid}/status").read_text())
-    return int(peak[1]) * 1024 / 1e6, one.file.stat().st_size / 1e6
+def _peak_megabytes(one: Sized) -> float:
+    return int(re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{one.pid}/status").read_text())[1]) * 1024 / 1e6
+
+
+def _kilobytes_a_user(one: Sized) -> float:
+    """It includes the attempts of the rounds above, which weigh heavily among few users."""
+    return one.file.stat().st_size / one.target.users / 1000
+
+
+def _upgrading(one: Sized, seconds: int) -> list:
+    """Mark every template as outdated, as a new release does, and start the service again."""
+    one.site.servers[0].stop()
+    one.site.sql("UPDATE profiles SET built_for = NULL")
+    one.site.sql("UPDATE collections SET queued_for = NULL")
+    started, server = time.perf_counter(), one.site.serve()
+    wait_for(lambda: one.site.sql("SELECT queued_for FROM collections")[0][0], seconds=3600)
+    queued = time.perf_counter() - started
+    login = one.login.through(server.http)
+    users = range(one.target.users - 9, one.target.users)
+    bodies = [{"sample": one.target.typists[user % len(one.target.typists)][0]} for user in users]
+    first = median_ms(map(partial(posting, login.http), [f"{login.path}/users/u{n}/verify" for n in users], bodies))
+    before, started = trainings(server)[1], time.perf_counter()
+    time.sleep(min(seconds, one.target.users / 100))  # while the queue lasts
+    rate = (trainings(server)[1] - before) / (time.perf_counter() - started)
+    server.stop()
+    return [one.target.users, queued, rate, first]

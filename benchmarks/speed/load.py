@@ -4,7 +4,7 @@ import json
 import random
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,13 +32,9 @@ class Target(NamedTuple):
     typists: list[list[dict]]
 
 
-def in_turns(*measures: Callable[[], Run]) -> list[Run]:
-    rounds = np.array([[measure() for measure in measures] for _ in range(ROUNDS)])
-    return [Run(*figures) for figures in np.median(rounds, axis=0).tolist()]
-
-
-def loads(seconds: int, connections: int, *targets: Target) -> list[Callable[[], Run]]:
-    return [lambda target=target: verify_load(target, connections, seconds) for target in targets]
+def in_turns(measures: Sequence[Callable[[], Sequence[float]]]) -> np.ndarray:
+    """Give the figures by round, then by contender."""
+    return np.array([[measure() for measure in measures] for _ in range(ROUNDS)])
 
 
 def verify_load(target: Target, connections: int, seconds: int) -> Run:
