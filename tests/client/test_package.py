@@ -58,7 +58,7 @@ def test_the_exports_are_these():
 def test_nothing_of_the_server_is_imported():
     loaded = set(python("-c", "import sys, ownhand.client; print(*sys.modules)").split())
     assert not loaded & {"numpy", "fastapi", "sqlalchemy"}
-    assert {name.split(".")[1] for name in loaded if name.startswith("ownhand.")} == {"client", "errors"}
+    assert {name.split(".")[1] for name in loaded if name.startswith("ownhand.")} == {"client"}
 
 
 def test_type_checkers_see_each_clients_own_types(tmp_path):
@@ -133,6 +133,6 @@ def test_a_call_without_await_isnt_true_but_works_as_a_task(server):
 def test_the_manuals_code_runs_and_prints_what_it_says(server):
     environment = os.environ | {"OWNHAND_URL": server.url, "OWNHAND_KEY": ADMIN_KEY}
     for block in blocks("docs/reference/python-client.md", "python"):
-        steady = block.replace("default_rng()", "default_rng(0)").replace("timeout=2,", "timeout=60,")
+        steady = block.replace("timeout=2,", "timeout=60,")
         printed = python("-W", "error", "-c", steady, env=environment)
         assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", block)

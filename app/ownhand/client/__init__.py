@@ -1,7 +1,11 @@
-"""The Python client. It imports nothing of the server."""
+"""The Python client.
 
-from ownhand.client.clients import AsyncClient, Client
-from ownhand.client.errors import (
+It is also built alone, as the package `ownhand_client` (see clients/python). So it imports nothing else of `ownhand`,
+and its modules import each other by relative names.
+"""
+
+from .clients import AsyncClient, Client
+from .errors import (
     AttemptNotFound,
     BadSetting,
     CheckNotFound,
@@ -32,8 +36,8 @@ from ownhand.client.errors import (
     UserNotFound,
     WebhookNotFound,
 )
-from ownhand.client.operations import Sample
-from ownhand.client.results import (
+from .operations import Sample
+from .results import (
     Attempt,
     AuditRecord,
     Check,

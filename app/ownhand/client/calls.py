@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, cast, overload
 
-from ownhand.client.errors import NotFound
-from ownhand.client.results import Page
+from .errors import NotFound
+from .results import Page
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -6,12 +6,12 @@ from typing import Generic, Self, TypeVar
 import httpx
 import tenacity
 
-from ownhand.client.calls import Call
-from ownhand.client.exchange import Exchange
-from ownhand.client.operations import Operations
-from ownhand.client.pending import Pending
-from ownhand.client.results import Page
-from ownhand.client.settings import RETRIES, SLOW_TIMEOUT, TIMEOUT, Settings
+from .calls import Call
+from .exchange import Exchange
+from .operations import Operations
+from .pending import Pending
+from .results import Page
+from .settings import RETRIES, SLOW_TIMEOUT, TIMEOUT, Settings
 
 T = TypeVar("T")
 Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
@@ -64,7 +64,7 @@ class Client(_Connected[httpx.Client]):
 
     def _make(self, call: Call[T]) -> T:
         exchange = Exchange(call, self._settings, self._http)
-        return tenacity.Retrying(**exchange.policy).wraps(self._try)(exchange)
+        return tenacity.Retrying(**exchange.policy)(self._try, exchange)
 
     def _try(self, exchange: Exchange[T]) -> T:
         with exchange.sending():

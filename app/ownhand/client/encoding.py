@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from ownhand.client.errors import invalid
+from .errors import invalid
 
 LONGEST_NAME = 255
 
@@ -27,7 +27,8 @@ def segment(field: str, name: object) -> str:
 def query_string(parameters: Mapping[str, object]) -> str:
     given = {
         name: value.astimezone(UTC).isoformat() if isinstance(value, datetime) else value
-        for name, value in without_none(**parameters).items()
+        for name, value in parameters.items()
+        if value is not None
     }
     return f"?{urlencode(given, errors='surrogatepass')}" if given else ""
 
@@ -38,7 +39,7 @@ def without_none(**fields: object) -> dict[str, object]:
 
 def to_json(value: object) -> bytes:
     """A NaN is sent as it is, since the service's refusal says where it was."""
-    return json.dumps(value, separators=(",", ":"), default=_plain).encode()
+    return _ENCODER.encode(value).encode()
 
 
 def _plain(value: Any) -> object:
@@ -49,3 +50,6 @@ def _plain(value: Any) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     raise invalid("body", f"can't hold a {type(value).__name__}. Pass lists, dicts, numbers, text, arrays or bytes.")
+
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=_plain)

@@ -1,9 +1,7 @@
 """Everything that a call can raise. None of it means that anybody was verified."""
 
-from ownhand.errors import OwnhandError
 
-
-class ClientError(OwnhandError):
+class ClientError(Exception):
     """The root. A message never holds the key or a sample."""
 
     code = "client_error"

@@ -7,16 +7,15 @@ from typing import Any, Generic, TypeVar
 import httpx
 import tenacity
 
-from ownhand.client.calls import Call
-from ownhand.client.encoding import query_string, to_json
-from ownhand.client.errors import ClientError, Outage
-from ownhand.client.replies import error_of, no_reply, unexpected
-from ownhand.client.settings import Settings
+from .calls import Call
+from .encoding import query_string, to_json
+from .errors import ClientError, Outage
+from .replies import error_of, no_reply, unexpected
+from .settings import Settings
 
 T = TypeVar("T")
 
 LONGEST_WAIT = 30  # seconds; a Retry-After beyond this, or beyond `timeout`, is left to the caller
-LAST_TRY_SECONDS = 240  # after the first; the service remembers an Idempotency-Key for 300
 _BACKOFF = tenacity.wait_exponential(multiplier=0.1, max=5) + tenacity.wait_random(0, 0.1)
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 _TURNED_AWAY = (408, 429)
@@ -44,13 +43,8 @@ class Exchange(Generic[T]):
     @property
     def policy(self) -> dict[str, Any]:
         """Give the arguments of tenacity's `Retrying` and `AsyncRetrying`."""
-        tries = tenacity.stop_after_attempt(self._settings.retries + 1)
-        return {
-            "retry": tenacity.retry_if_exception(self._may_retry),
-            "stop": tries | tenacity.stop_before_delay(LAST_TRY_SECONDS),
-            "wait": _wait,
-            "reraise": True,
-        }
+        retry = tenacity.retry_if_exception(self._may_retry)
+        return {"retry": retry, "stop": self._settings.last_try, "wait": _wait, "reraise": True}
 
     @contextmanager
     def sending(self) -> Iterator[None]:

@@ -1,15 +1,15 @@
 """Every call of the HTTP API, under its name in the OpenAPI document."""
 
-import uuid
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from secrets import token_hex
 from types import EllipsisType
 from typing import Any, Literal, TypeAlias
 
-from ownhand.client.calls import Call, paged, single
-from ownhand.client.encoding import segment, without_none
-from ownhand.client.errors import CollectionNotFound, UserNotFound, invalid
-from ownhand.client.results import (
+from .calls import Call, paged, single
+from .encoding import segment, without_none
+from .errors import CollectionNotFound, UserNotFound, invalid
+from .results import (
     Attempt,
     AuditRecord,
     Check,
@@ -88,7 +88,7 @@ class Operations:
     ) -> Call[Watching]:
         """Add samples that are new since the last call to the evidence on a signed-in user's session."""
         path, body = f"{_user(collection, user)}/watch", _many(samples) | {"session": session}
-        return Call("POST", path, Watching.model_validate_json, {"profile": profile}, body, uuid.uuid4().hex)
+        return Call("POST", path, Watching.model_validate_json, {"profile": profile}, body, token_hex(16))
 
     @single
     def confirm(self, collection: str, user: str, attempt_id: str) -> Call[Confirmation]:
@@ -335,7 +335,7 @@ def _judge(
     if key and not (key.isascii() and key.isprintable() and key == key.strip()):
         raise invalid("idempotency_key", "must be printable ASCII, with no space at either end.")
     body = {"sample": sample} | without_none(target_fmr=target_fmr, reference=reference)
-    return Call("POST", path, Verdict.model_validate_json, {"profile": profile}, body, key or uuid.uuid4().hex)
+    return Call("POST", path, Verdict.model_validate_json, {"profile": profile}, body, key or token_hex(16))
 
 
 def _confirmed_again(content: bytes) -> Confirmation:

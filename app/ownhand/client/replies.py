@@ -7,8 +7,8 @@ from email.utils import mktime_tz, parsedate_tz
 import httpx
 from pydantic import ValidationError
 
-from ownhand.client.errors import ClientError, ConnectionFailed, TimedOut, UnexpectedReply, class_of
-from ownhand.client.results import Result
+from .errors import ClientError, ConnectionFailed, TimedOut, UnexpectedReply, class_of
+from .results import Result
 
 
 class _Problem(Result):

@@ -1,7 +1,7 @@
 """What calls give back. Fields and words that a newer service adds are kept, and break nothing."""
 
 from datetime import datetime
-from typing import Annotated, Any, Generic, Literal, NoReturn, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, NoReturn, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 from typing_extensions import TypedDict
@@ -12,8 +12,8 @@ T = TypeVar("T")
 _OPEN = GetPydanticSchema(lambda _, handler: handler(str))
 
 Decision: TypeAlias = Annotated[Literal["accept", "reject", "retry", "enrolling"], _OPEN]
-Fault: TypeAlias = Literal["wrong_text", "too_short", "poor_quality", "no_timing", "automated"]
-Reason: TypeAlias = Annotated[Literal["mismatch", "replay", "locked", "disabled", "takeover", Fault], _OPEN]
+_Unusable: TypeAlias = Literal["wrong_text", "too_short", "poor_quality", "no_timing", "automated"]
+Reason: TypeAlias = Annotated[Literal["mismatch", "replay", "locked", "disabled", "takeover", _Unusable], _OPEN]
 Status: TypeAlias = Annotated[Literal["enrolling", "enrolled"], _OPEN]
 Scope: TypeAlias = Annotated[Literal["admin", "enroll", "verify", "erase", "metrics"], _OPEN]
 
@@ -27,7 +27,25 @@ class Page(Result, Generic[T]):
     next_cursor: str | None
 
 
-class Judgement(Result):
+class _Outcome(Result):
+    """Any object is true, so `if client.verify(…):` would let a stranger in. These raise instead."""
+
+    _CONDITION: ClassVar[str]
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(f"This result is neither true nor false. Write `if {self._CONDITION}:`, or test `is None`.")
+
+
+class _Decided(_Outcome):
+    decision: str | None
+
+    @property
+    def accepted(self) -> bool:
+        return self.decision == "accept"
+
+
+class Judgement(_Decided):
+    _CONDITION = "verdict.accepted"
     decision: Decision
     reason: Reason | None
     score: float | None
@@ -39,13 +57,6 @@ class Judgement(Result):
     attempt_id: str
     detail: str | None = None
     """What was wrong with a sample that couldn't be judged."""
-
-    @property
-    def accepted(self) -> bool:
-        return self.decision == "accept"
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("A verdict is neither true nor false. Write `if verdict.accepted:`, or `is None` to find one.")
 
 
 class Verdict(Judgement):
@@ -69,22 +80,18 @@ class Attempt(Judgement):
     """For a new device: the other profile that gave the score."""
 
 
-class Watching(Result):
+class Watching(_Outcome):
+    _CONDITION = 'watching.state == "stranger"'
     state: Annotated[Literal["owner", "unsure", "stranger"], _OPEN]
     attempt_id: str | None = None
     """With `stranger`: confirm it once another factor has proved the person to be the user."""
 
-    def __bool__(self) -> NoReturn:
-        raise TypeError('A session is neither true nor false. Write `if watching.state == "stranger":`.')
 
-
-class Confirmation(Result):
+class Confirmation(_Outcome):
+    _CONDITION = "confirmation.learned"
     learned: bool | None
     """None, with the reason `reply_lost`, if the attempt is confirmed but the reply that told more never came."""
     reason: str | None = None
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("A confirmation is neither true nor false. Write `if confirmation.learned:`.")
 
 
 class Skipped(Result):
@@ -98,7 +105,7 @@ class Enrolment(Result):
     samples_needed: int
     template_version: int | None
     skipped: list[Skipped]
-    duplicates: list[int] = Field(default_factory=list)
+    duplicates: list[int] = []
     """The positions of samples that were sent before."""
 
 
@@ -130,10 +137,10 @@ class Profile(Result):
     shape: list[int] | None = None
     trained_at: datetime | None = None
     training_pending: bool = False
-    inputs: dict[str, InputState] = Field(default_factory=dict)
+    inputs: dict[str, InputState] = {}
     borrows_from: str | None = None
     target_reachable: bool | None = None
-    same_person_as: list[str] = Field(default_factory=list)
+    same_person_as: list[str] = []
     fits_nobody: bool = False
 
 
@@ -159,8 +166,8 @@ class Export(Result):
     consents: dict[str, datetime] = {}
     checks: list[dict[str, Any]] = Field(default=[], repr=False)
     recent_traces: dict[str, dict[str, list[Any]]] = Field(repr=False)
-    watched_sessions: list[dict[str, Any]] = Field(default_factory=list, repr=False)
-    pending_events: list[dict[str, Any]] = Field(default_factory=list)
+    watched_sessions: list[dict[str, Any]] = Field(default=[], repr=False)
+    pending_events: list[dict[str, Any]] = []
 
 
 class Lockout(TypedDict, total=False):
@@ -185,7 +192,7 @@ class Collection(Result):
     retention: Retention
     users: int
     templates_pending: int
-    company: dict[str, list[Any]] = Field(default_factory=dict)
+    company: dict[str, list[Any]] = {}
     """`same_person` has groups of ids that look like one person, and `fit_nobody` users unlike all others."""
     created_at: datetime
 
@@ -226,7 +233,7 @@ class Statistics(Result):
     attempts: int
     decisions: dict[Decision, int]
     reasons: dict[Reason, int]
-    enrolling_reasons: dict[Reason, int] = Field(default_factory=dict)
+    enrolling_reasons: dict[Reason, int] = {}
     step_seconds: int
     periods: list[Period]
     scores: list[ScoreBin]
@@ -272,9 +279,10 @@ class NewCheck(Result):
     expires_at: datetime
 
 
-class Check(Result):
+class Check(_Decided):
     """The fields from `decision` on are None unless a code was given."""
 
+    _CONDITION = "check.accepted"
     id: str
     status: Annotated[Literal["pending", "done", "expired"], _OPEN]
     purpose: str
@@ -291,13 +299,6 @@ class Check(Result):
     detail: str | None = None
     retry_after: int | None = None
     samples_needed: int | None = None
-
-    @property
-    def accepted(self) -> bool:
-        return self.decision == "accept"
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("A check is neither true nor false. Write `if check.accepted:`.")
 
 
 class OidcClient(Result):

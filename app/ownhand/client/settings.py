@@ -1,15 +1,17 @@
-"""Where the service is, and how patient to be with it."""
+"""Where the service is, and how long to wait for it."""
 
 import os
 
 import httpx
+import tenacity
 
-from ownhand.client.errors import BadSetting
+from .errors import BadSetting
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 TIMEOUT = 10.0  # seconds; a login waits this long for each try
 SLOW_TIMEOUT = 150.0  # the service itself gives up on a training after 120
 RETRIES = 2
+LAST_TRY_SECONDS = 240  # after the first; the service remembers an Idempotency-Key for 300
 
 
 class Settings:
@@ -23,7 +25,7 @@ class Settings:
             raise BadSetting("Timeouts must be positive, and retries can't be negative.")
         self.timeout = httpx.Timeout(timeout)
         self.slow_timeout = httpx.Timeout(timeout, read=slow_timeout, write=slow_timeout, pool=slow_timeout)
-        self.retries = retries
+        self.last_try = tenacity.stop_after_attempt(retries + 1) | tenacity.stop_before_delay(LAST_TRY_SECONDS)
 
     @property
     def is_remote(self) -> bool:

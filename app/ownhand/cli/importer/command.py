@@ -7,6 +7,7 @@ import typer
 
 from ownhand.cli.reading import reads_data
 from ownhand.datafiles.options import ReadOptions
+from ownhand.errors import OwnhandError
 
 INCOMPLETE = 3  # the exit status when somebody in the file is left without a template
 RETRIES = 4  # more than a login's: nobody is waiting, and a busy service sheds bulk work first
@@ -42,19 +43,22 @@ def import_file(
     from ownhand.cli.importer.summary import Summary
     from ownhand.cli.importer.target import find_target
     from ownhand.cli.progress import progress_bars, waiting
-    from ownhand.client import Client
+    from ownhand.client import Client, ClientError
     from ownhand.datafiles.dataset import printable
     from ownhand.datafiles.reading import read_dataset
 
-    with Client(url, key, retries=RETRIES) as client, progress_bars(MofNCompleteColumn()) as bars:
-        target = find_target(client, collection, profile)  # first, so that a wrong URL or key is told before the wait
-        with waiting(bars, "Reading"):
-            dataset = read_dataset(file, reading)
-        for note in dataset.notes:
-            bars.console.print(printable(note), style="dim", soft_wrap=True)
-        to_sample = target.prepare(dataset, input_name, is_order_given=bool(reading.features))
-        outcomes = Sender(target, to_sample).send_all(dataset.people, jobs, bars)
-        retrained = retrain_if_worthwhile(target, outcomes, bars) if retrain else 0
+    try:
+        with Client(url, key, retries=RETRIES) as client, progress_bars(MofNCompleteColumn()) as bars:
+            target = find_target(client, collection, profile)  # first, to report a wrong URL or key before the wait
+            with waiting(bars, "Reading"):
+                dataset = read_dataset(file, reading)
+            for note in dataset.notes:
+                bars.console.print(printable(note), style="dim", soft_wrap=True)
+            to_sample = target.prepare(dataset, input_name, is_order_given=bool(reading.features))
+            outcomes = Sender(target, to_sample).send_all(dataset.people, jobs, bars)
+            retrained = retrain_if_worthwhile(target, outcomes, bars) if retrain else 0
+    except ClientError as error:
+        raise OwnhandError(str(error)) from None
 
     summary = Summary(target, dataset, outcomes, retrained)
     print(json.dumps(summary.to_json(), indent=2) if as_json else "\n".join(map(printable, summary.lines())))

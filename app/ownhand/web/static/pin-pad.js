@@ -2,14 +2,15 @@
 //
 //   pinPad(document.querySelector("#pin"), { onComplete: (pin, events) => … });
 
+/** @typedef {{down: number, up?: number, x?: number, y?: number, edited?: boolean}} Tap Times are milliseconds. */
+
 const LETTERS = { 2: "ABC", 3: "DEF", 4: "GHI", 5: "JKL", 6: "MNO", 7: "PQRS", 8: "TUV", 9: "WXYZ" };
 const COLUMNS = 3;
 const CLICK_MS = 500; // A click this soon after a pointer event is that pointer's own.
 
 // The keys have the same size on every screen that is 288 px wide or more, so that a finger's habits carry over.
 // Each takes touches in its whole cell, though only a circle is drawn.
-const STYLE = new CSSStyleSheet();
-STYLE.replaceSync(`
+const STYLE = `
   :host { display: block; width: 288px; max-width: 100%; margin-inline: auto; user-select: none; -webkit-user-select: none; }
   [role="group"] { border-radius: 16px; outline-offset: 2px; container-type: inline-size; }
   .dots { display: flex; flex-wrap: wrap; justify-content: center; gap: 8px 4.5cqi; padding: 14px 0 22px; }
@@ -36,7 +37,7 @@ STYLE.replaceSync(`
   .down span { background: color-mix(in srgb, currentColor 30%, transparent); transition: none; }
   button:focus-visible span { outline: 2px solid; outline-offset: 2px; }
   @media (forced-colors: active) { button span { border: 1px solid; } }
-`);
+`;
 
 /**
  * Add a PIN pad to `container`. It draws in the container's text colour.
@@ -49,10 +50,10 @@ STYLE.replaceSync(`
  * @param {{
  *   length?: number,
  *   labels?: {pad?: string, erase?: string, progress?: (count: number, length: number) => string},
- *   onComplete?: (pin: string, events: object[]) => void,
+ *   onComplete?: (pin: string, events: Tap[]) => void,
  *   onChange?: () => void,
  * }} [options]
- * @returns {{value(): string, sample(): object[], focus(): void, reset(): void, stop(): void}}
+ * @returns {{value(): string, sample(): Tap[], focus(): void, reset(): void, stop(): void}}
  */
 export function pinPad(container, { length = 6, labels = {}, onComplete = () => {}, onChange = () => {} } = {}) {
   if (!(Number.isInteger(length) && length >= 4)) throw new RangeError("length must be a whole number, 4 or more");
@@ -63,7 +64,9 @@ export function pinPad(container, { length = 6, labels = {}, onComplete = () => 
   const display = make("div", { class: "dots", part: "dots", "aria-hidden": true }, ...dots);
   const group = make("div", { role: "group", "aria-label": pad, tabindex: 0 }, display, status, keys);
   const host = make("div", { class: "ownhand-pin-pad" });
-  Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [STYLE] }).append(group);
+  const style = new CSSStyleSheet(); // Not at import, which may happen on a server.
+  style.replaceSync(STYLE);
+  Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [style] }).append(group);
 
   const held = new Map(); // {button, press} by pointer or physical key. Two thumbs can be down at once.
   let entered = []; // {digit, press}

@@ -6,6 +6,9 @@
 //
 // Sites copy this one file, so it imports nothing.
 
+/** @typedef {{down: number, up?: number, key?: string, zone?: Zone, edited?: boolean}} Press Times are milliseconds. */
+/** @typedef {`${"left" | "right"}${1 | 2 | 3 | 4 | 5}` | "space" | "shift" | "backspace" | "command" | "other"} Zone */
+
 const MODES = ["secret", "phrase", "free_text"];
 const MAX_EVENTS = 2000;
 const ROLL_MS = 100; // A key this near its neighbour was pressed in the same movement.
@@ -27,7 +30,7 @@ const isSameLetter = (one, other) => Boolean(one) && one.toUpperCase() === other
  *
  * @param {HTMLInputElement | HTMLTextAreaElement} field
  * @param {{mode?: "secret" | "phrase" | "free_text"}} [options]
- * @returns {{sample(): object[], reset(): void, stop(): void}}
+ * @returns {{sample(): Press[], reset(): void, stop(): void}}
  */
 export function record(field, { mode = "secret" } = {}) {
   if (!MODES.includes(mode)) throw new TypeError(`mode must be one of ${MODES.join(", ")}`);
@@ -188,7 +191,7 @@ export function record(field, { mode = "secret" } = {}) {
  *
  * @param {HTMLFormElement} form
  * @param {{name?: string}} [options]
- * @returns {{sample(): Record<string, object[]>, reset(): void, stop(): void}}
+ * @returns {{sample(): Record<string, Press[]>, reset(): void, stop(): void}}
  */
 export function recordForm(form, { name = "typing" } = {}) {
   const recorders = new Map(); // By field.
@@ -242,7 +245,7 @@ const LATE_KEYS = 5; // A release that hasn't come after this many more presses 
  * `flush()` hands over the presses that are still short of a sample, if there are enough to judge.
  *
  * @param {Element | Document} element
- * @param {(events: object[]) => void} onSample
+ * @param {(events: Press[]) => void} onSample
  * @param {{keys?: number, letters?: boolean}} [options]
  * @returns {{flush(): void, reset(): void, stop(): void}}
  */
@@ -319,7 +322,12 @@ const ZONE_OF = new Map([
 ]);
 const LONGEST_LIGATURE = 4; // The most code points that one key types.
 
-/** Give the part of the keyboard that a `KeyboardEvent.key` is in. */
+/**
+ * Give the part of the keyboard that a `KeyboardEvent.key` is in.
+ *
+ * @param {string} key
+ * @returns {Zone}
+ */
 export function zoneOf(key) {
   const lower = key.toLowerCase();
   if (ZONE_OF.has(lower)) return ZONE_OF.get(lower);

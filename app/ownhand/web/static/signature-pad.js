@@ -3,13 +3,14 @@
 //   const pad = signaturePad(document.querySelector("#signature"));
 //   const strokes = pad.sample(); // When the form is sent. Your back end passes them on to the service.
 
+/** @typedef {{x: number, y: number, t: number, pressure?: number}} Point `t` is milliseconds. */
+
 const MAX_POINTS = 4000;
 const MAX_STROKES = 100;
 // Points are in the drawing's own units, so turning the phone between two strokes doesn't distort it.
 const [WIDTH, HEIGHT] = [600, 300];
 
-const STYLE = new CSSStyleSheet();
-STYLE.replaceSync(`
+const STYLE = `
   :host { display: block; position: relative; max-width: min(${WIDTH}px, 160vh); user-select: none; -webkit-user-select: none; }
   svg {
     display: block; box-sizing: border-box; width: 100%; border-radius: 12px;
@@ -22,7 +23,7 @@ STYLE.replaceSync(`
   div { display: flex; justify-content: space-between; align-items: center; padding-inline-start: 12px; font-size: 0.9em; }
   span { opacity: 0.75; }
   button { min-height: 44px; padding: 0 12px; border: 0; background: none; color: inherit; font: inherit; font-weight: 600; cursor: pointer; }
-`);
+`;
 
 /**
  * Add a signature pad to `container`. It is as wide as the container, up to 600 px, and draws in its text colour.
@@ -31,7 +32,7 @@ STYLE.replaceSync(`
  *
  * @param {HTMLElement} container
  * @param {{labels?: {pad?: string, clear?: string}, onChange?: () => void}} [options]
- * @returns {{sample(): object[][], reset(): void, stop(): void}}
+ * @returns {{sample(): Point[][], reset(): void, stop(): void}}
  */
 export function signaturePad(container, { labels = {}, onChange = () => {} } = {}) {
   const { pad = "Sign above", clear = "Clear" } = labels;
@@ -41,7 +42,9 @@ export function signaturePad(container, { labels = {}, onChange = () => {} } = {
   const caption = document.createElement("div");
   caption.append(Object.assign(document.createElement("span"), { textContent: pad, ariaHidden: "true" }), button);
   const host = Object.assign(document.createElement("div"), { className: "ownhand-signature-pad" });
-  Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [STYLE] }).append(paper, caption);
+  const style = new CSSStyleSheet(); // Not at import, which may happen on a server.
+  style.replaceSync(STYLE);
+  Object.assign(host.attachShadow({ mode: "open" }), { adoptedStyleSheets: [style] }).append(paper, caption);
 
   let strokes; // {pointerId, isPen, points, ink}, in the order drawn
   let current; // The one being drawn.
