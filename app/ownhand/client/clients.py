@@ -64,7 +64,8 @@ class Client(_Connected[httpx.Client]):
 
     def _make(self, call: Call[T]) -> T:
         exchange = Exchange(call, self._settings, self._http)
-        return tenacity.Retrying(**exchange.policy)(self._try, exchange)
+        result: T = tenacity.Retrying(**exchange.policy)(self._try, exchange)
+        return result
 
     def _try(self, exchange: Exchange[T]) -> T:
         with exchange.sending():
