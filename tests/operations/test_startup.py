@@ -104,3 +104,9 @@ def test_help_loads_none_of_the_heavy_libraries(sqlite_site):
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
 def test_it_refuses_a_database_that_cannot_hold_every_user_id(postgres, tmp_path, encoding):
     assert "ENCODING 'UTF8'" in failure(Site(tmp_path, postgres.new_database(encoding)).run("serve", "--port", 0))
+
+
+def test_a_terminal_that_cannot_show_a_character_gets_the_rest(sqlite_site):
+    sqlite_site.run("keys", "create", "--scope", "verify", "--name", "zoë")
+    done = sqlite_site.run("keys", "list", command=OWNHAND, PYTHONIOENCODING="ascii")
+    assert (done.returncode, "zo?" in done.stdout) == (0, True)

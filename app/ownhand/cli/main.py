@@ -1,5 +1,6 @@
 """The entry point. Commands import what they need when they run, so that `--help` is instant."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -47,6 +48,8 @@ def main() -> None:
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that isn't UTF-8 can't show every user's id
+        sys.stdout.reconfigure(errors="replace")
     try:
         sys.exit(app(standalone_mode=False, prog_name="ownhand"))
     except typer.TyperException as error:
