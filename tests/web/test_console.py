@@ -489,6 +489,10 @@ def test_a_takeover_is_announced_and_explained(console, page, login):
     expect(console.column("Reference")).to_have_text(["exam-7"])
     console.follow("Session taken over")
     console.shows("Confirming clears the flag")
+    console.shows("Watch misses")
+    console.press("Unlock")
+    console.shows("Unlocked ada")
+    assert login.state("ada")["lockout"]["watch_misses"] == 0
 
 
 def test_events_show_lockouts_changed_passwords_and_the_webhook(console, server):

@@ -89,7 +89,7 @@ function record({ lockout, created_at, seen_at }) {
     null,
     facts({
       "Rejects in a row": number(lockout.rejects),
-      "Watched sessions missed in a row": lockout.watch_misses && number(lockout.watch_misses),
+      "Watch misses": lockout.watch_misses && number(lockout.watch_misses),
       "First seen": minute(created_at),
       "Last seen": minute(seen_at),
     }),
