@@ -16,16 +16,32 @@ from tests.support.server import ADMIN_KEY
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 PROGRAM = """
 import sys
-from typing import assert_type
-
-from ownhand.client import Client, UserNotFound, Verdict
+from ownhand.client import Client, UserNotFound
 
 with Client(sys.argv[1], sys.argv[2]) as client:
-    print(assert_type(client.auto(sys.argv[3], "ada", {"x": list(range(24))}), Verdict).model_dump()["decision"])
+    print(client.auto(sys.argv[3], "ada", {"x": list(range(24))}).model_dump()["decision"])
     try:
         client.get_user(sys.argv[3], "nobody")
     except UserNotFound as error:
         print(error.code, type(error).__module__)
+"""
+# mypy's strict mode fails on an ignore that isn't needed, so each shows that the mistake on its line is caught.
+TYPED = """
+from typing import assert_type
+from ownhand.client import AsyncClient, Client, User, Verdict
+
+def blocking(client: Client) -> None:
+    verdict = assert_type(client.verify("c", "u", {"x": [1.0]}, profile="p"), Verdict)
+    assert_type(next(client.list_users("c")), User)
+    client.verify("c", "u")  # type: ignore[call-arg]
+    client.verify("c", 7, {})  # type: ignore[arg-type]
+    client.put_collection("c", lockout={"afetr": 3})  # type: ignore[arg-type]
+    print(verdict.decision == "accepted")  # type: ignore[comparison-overlap]
+
+async def awaiting(client: AsyncClient) -> None:
+    assert_type(await client.verify("c", "u", {}), Verdict)
+    assert_type(await anext(client.list_users("c")), User)
+    client.erase_user("c", "u")  # type: ignore[unused-coroutine]
 """
 
 
@@ -63,7 +79,8 @@ def test_the_client_works_alone_and_beside_the_server(wheels, server, name, tmp_
     assert len(installed) <= 14
     assert "numpy" not in installed
     assert used_package() == "ownhand_client"
-    run(tmp_path, sys.executable, "-m", "mypy", "--strict", "--python-executable", "venv/bin/python", "use.py")
+    (tmp_path / "typed.py").write_text(TYPED)
+    run(tmp_path, sys.executable, "-m", "mypy", "--strict", "--python-executable", "venv/bin/python", "typed.py")
 
     pip("install", "--no-deps", wheels["ownhand"])
     assert used_package() == "ownhand.client"

@@ -11,7 +11,7 @@ import pytest
 
 import ownhand.client
 from ownhand.client import AsyncClient, BadSetting, Client
-from tests.support.manual import ROOT, blocks
+from tests.support.manual import blocks
 from tests.support.server import ADMIN_KEY
 
 EXPORTS = """
@@ -23,24 +23,6 @@ Check NewCheck NewOidcClient OidcClient CheckNotFound ClientNotFound InvalidCode
 ClientError BadSetting Outage ConnectionFailed TimedOut UnexpectedReply Unavailable InternalError
 Refused Unauthorized Forbidden NotFound CollectionNotFound UserNotFound AttemptNotFound KeyNotFound NotEnrolled
 CollectionInUse TooManyProfiles Damaged TooLarge InvalidRequest IdempotencyConflict NotInstalled
-"""
-# mypy's strict mode fails on an ignore that isn't needed, so each shows that the mistake on its line is caught.
-TYPED = """
-from typing import assert_type
-from ownhand.client import AsyncClient, Client, User, Verdict
-
-def blocking(client: Client) -> None:
-    verdict = assert_type(client.verify("c", "u", {"x": [1.0]}, profile="p"), Verdict)
-    assert_type(next(client.list_users("c")), User)
-    client.verify("c", "u")  # type: ignore[call-arg]
-    client.verify("c", 7, {})  # type: ignore[arg-type]
-    client.put_collection("c", lockout={"afetr": 3})  # type: ignore[arg-type]
-    print(verdict.decision == "accepted")  # type: ignore[comparison-overlap]
-
-async def awaiting(client: AsyncClient) -> None:
-    assert_type(await client.verify("c", "u", {}), Verdict)
-    assert_type(await anext(client.list_users("c")), User)
-    client.erase_user("c", "u")  # type: ignore[unused-coroutine]
 """
 
 
@@ -59,12 +41,6 @@ def test_nothing_of_the_server_is_imported():
     loaded = set(python("-c", "import sys, ownhand.client; print(*sys.modules)").split())
     assert not loaded & {"numpy", "fastapi", "sqlalchemy"}
     assert {name.split(".")[1] for name in loaded if name.startswith("ownhand.")} == {"client"}
-
-
-def test_type_checkers_see_each_clients_own_types(tmp_path):
-    (tmp_path / "use.py").write_text(TYPED)
-    checker = ("-m", "mypy", "--strict", "--follow-imports=silent", "--cache-dir", ROOT / ".mypy_cache/client")
-    assert "Success" in python(*checker, "use.py", cwd=tmp_path, env=os.environ | {"MYPYPATH": str(ROOT / "app")})
 
 
 def test_settings_come_from_arguments_then_the_environment(monkeypatch):
