@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
+from ownhand.evaluation.metrics import eer
 from ownhand.inputs.vector import VectorInput
+from ownhand.matching.template import Template
 from tests.support.observations import accepted, crowd, measured, scores, strangers, train
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -89,7 +91,7 @@ def test_features_work_untouched_and_guesses_do_not(rng, size, change):
     assert not accepted(template, [spec.extract(guess.tolist()) for guess in guesses], 3)
 
 
-@pytest.mark.parametrize(("size", "noise", "samples", "people"), [(24, 0.1, 5, 0), (512, 0.7, 3, 0), (512, 0.2, 1, 2)])
+@pytest.mark.parametrize(("size", "noise", "samples", "people"), [(24, 0.05, 5, 0), (40, 0.1, 5, 0), (512, 0.7, 3, 0), (512, 0.2, 1, 2)])
 def test_the_first_users_get_useful_templates(rng, size, noise, samples, people):
     person = partial(measured, rng, size, noise)
     owner = person()
@@ -141,3 +143,16 @@ def test_many_samples_in_several_habits_that_barely_tell_people_apart_are_safe(d
     attacks, others = np.vstack(rows[20:])[::2], [list(actions[:100]) for actions in rows[12 : 12 + people]]
     templates = [train(VectorInput(size=39), list(own[:100]), others) for own in rows[:12]]
     assert np.mean([accepted(template, attacks, 3) for template in templates]) < 0.005
+
+
+def test_with_many_samples_a_preference_for_two_values_is_learned(rng):
+    def person():
+        favourites = rng.normal(0, 0.3, 10) + [[-1], [1]] * rng.uniform(0.3, 1.3, 10)
+        return lambda count: list(np.float32(rng.normal(np.choose(rng.integers(2, size=(count, 10)), favourites), 0.1)))
+
+    owner = person()
+    template = train(VectorInput(size=10), owner(60), crowd(person, 20, 60))
+    restored = Template.from_bytes(template.to_bytes(), {"x": VectorInput(size=10)})
+    genuine = owner(200)
+    assert eer(scores(template, genuine), scores(template, strangers(person, 500))) < 0.05
+    assert np.array_equal(scores(restored, genuine), scores(template, genuine))

@@ -108,7 +108,7 @@ COMPANY = (
 )
 
 
-@pytest.mark.parametrize("name", ["typing", "zju-gait", "lfw-faces", "lfw-dlib"])
+@pytest.mark.parametrize("name", ["typing", "zju-gait", "lfw-faces", "lfw-dlib", "an4-voices"])
 @settings(max_examples=12, derandomize=True, deadline=None, phases=[Phase.generate])
 @given(
     groups=st.lists(st.tuples(st.sampled_from(COMPANY), st.sampled_from([1, 3, 10, 40])), min_size=1, max_size=3),
@@ -212,11 +212,18 @@ def centred(real, rng):
     return [rows[: real.enrol] - np.concatenate(real.people).mean(axis=0) for rows in real.bystanders[:30]]
 
 
+def three_times_as_different(real, rng):
+    average = np.concatenate(real.people).mean(axis=0)
+    return [rows[: real.enrol] + 2 * (rows[: real.enrol].mean(axis=0) - average) for rows in real.bystanders[:30]]
+
+
 @pytest.mark.parametrize(
     ("name", "company"),
     [
         *(("typing", make) for make in (other_timings(1, 1.3), other_timings(0.6, 1), scripted_typists)),
-        *((name, make) for name in ("lfw-faces", "lfw-dlib") for make in (another_camera, centred)),
+        *((name, make) for name in ("lfw-faces", "lfw-dlib", "an4-voices") for make in (another_camera, centred)),
+        ("zju-gait", three_times_as_different),
+        ("an4-voices", three_times_as_different),
     ],
 )
 def test_company_that_is_only_a_little_different_lets_in_few_more_strangers(data_dir, name, company):

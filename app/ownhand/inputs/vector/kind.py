@@ -12,9 +12,11 @@ from ownhand.inputs.base import Encoder, Examples, Floats, Input, Observation, O
 from ownhand.inputs.offline import Offline
 from ownhand.inputs.variation.separation import separations
 from ownhand.inputs.vector import copies, parameters
-from ownhand.inputs.vector.direction import Direction, directions, fit_direction, is_embedding
+from ownhand.inputs.vector.embeddings.detection import is_embedding
+from ownhand.inputs.vector.embeddings.direction import Direction
+from ownhand.inputs.vector.embeddings.examples import fit_direction
+from ownhand.inputs.vector.features.measurements import Measurements, comparable, fit_measurements
 from ownhand.inputs.vector.geometry import Doubles, direction
-from ownhand.inputs.vector.measurements import Measurements, comparable, fit_measurements
 from ownhand.inputs.vector.strays import near_the_rest
 
 _LARGEST = 1e36  # leaves room to add and subtract in float32
@@ -24,7 +26,7 @@ _EXCERPT_NUMBERS = 8_192  # 32 KB read of each other person
 
 @dataclass(frozen=True, slots=True)
 class VectorEncoder(Encoder):
-    version: ClassVar[int] = 3
+    version: ClassVar[int] = 4
 
     model: Direction | Measurements
 
@@ -89,12 +91,12 @@ class VectorInput(Input):
 
     def separations(self, people: Others) -> Floats:
         own, *others = (np.array(person, np.float64) for person in people)
-        own = _sound(own)
-        return separations((directions if is_embedding(own) else comparable)(own, others))
+        own = _without_strays(own)
+        return separations([*map(direction, (own, *others))] if is_embedding(own) else comparable(own, others))
 
     def fit(self, own: Sequence[Observation], others: Others, rng: np.random.Generator) -> tuple[Encoder, Examples]:
         rows, *people = (np.array(person, np.float64) for person in (own, *others))
-        rows = _sound(rows)
+        rows = _without_strays(rows)
         fit = fit_direction if is_embedding(rows) else fit_measurements
         model, examples = fit(rows, people, rng)
         return VectorEncoder(model), examples
@@ -110,7 +112,7 @@ class VectorInput(Input):
         return copies.is_copy(trace, earlier)
 
 
-def _sound(own: Doubles) -> Doubles:
+def _without_strays(own: Doubles) -> Doubles:
     """Leave out the user's stray samples. An embedding's lie at much the same distances, so a stray shows sooner."""
     own = own[own.any(axis=1)] if own.any() and own.shape[1] >= parameters.SHORTEST_EMBEDDING else own
     if is_embedding(own):

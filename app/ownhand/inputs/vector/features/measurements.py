@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +9,13 @@ import numpy as np
 from ownhand.inputs.base import Examples, Floats
 from ownhand.inputs.variation.deviations import Deviations
 from ownhand.inputs.variation.examples import fit_deviations
-from ownhand.inputs.variation.habits import find_habits
 from ownhand.inputs.variation.population import Population, draw
+from ownhand.inputs.variation.sample import Sample
+from ownhand.inputs.vector import parameters
+from ownhand.inputs.vector.features.company import aligned, drawn_in, mismatch
+from ownhand.inputs.vector.features.prior import feature_prior, guess_differences
+from ownhand.inputs.vector.features.ranks import MOST_FEATURES, RankScore
 from ownhand.inputs.vector.geometry import Doubles
-from ownhand.inputs.vector.prior import could_be_simulated, feature_prior, guess_differences, mismatch
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,16 +23,20 @@ class Measurements:
     origin: Floats
     unit: Floats
     deviations: Deviations
+    ranks: RankScore | None
 
     def encode(self, rows: Doubles) -> Floats:
-        return self.deviations.encode(_scaled(rows, self.origin, self.unit))
+        encoded = self.deviations.encode(_scaled(rows, self.origin, self.unit))
+        return self.ranks.appended_to(encoded) if self.ranks else encoded
 
     def state(self) -> dict[str, Any]:
-        return {"origin": self.origin, "unit": self.unit} | self.deviations.state()
+        ranks = self.ranks._asdict() if self.ranks else {}
+        return {"origin": self.origin, "unit": self.unit} | ranks | self.deviations.state()
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
-        return cls(state["origin"], state["unit"], Deviations.restore(state))
+        ranks = RankScore(state["knots"], state["weights"]) if "knots" in state else None
+        return cls(state["origin"], state["unit"], Deviations.restore(state), ranks)
 
 
 def fit_measurements(
@@ -38,17 +44,17 @@ def fit_measurements(
 ) -> tuple[Measurements, Examples]:
     origin, unit = _units(own, others)
     rows, *people = (_scaled(person, origin, unit) for person in (own, *others))
-    prior = feature_prior(rows, guess_differences(own) / unit / np.cosh(rows.mean(axis=0)), rng)
+    differences = guess_differences(own) / unit / np.cosh(rows.mean(axis=0))
+    prior = feature_prior(rows, differences, rng)
     if others:
-        habit = _main_habit(own)
         impostors = _scaled(_impostors(own, rng), origin, unit)
         # The user's samples say nothing of a feature that never changes for them. The company's may, if it too has
         # that value at times, as with a sparse feature's zero.
-        if not (suspect := could_be_simulated(own, others) and could_be_simulated(habit, others)):
-            steady = (np.ptp(own, axis=0) == 0) & ((np.vstack(others) == own[0]).mean(axis=0) > 1 / 10)
-            impostors[:, steady] = draw(np.vstack(people), len(impostors), rng)[:, steady]
-        checks = [partial(mismatch, _scaled(one, origin, unit), impostors if suspect else None) for one in (own, habit)]
-        prior = replace(prior, impostors=impostors, mismatch=lambda company: min(check(company) for check in checks))
+        steady = (np.ptp(own, axis=0) == 0) & ((np.vstack(others) == own[0]).mean(axis=0) > parameters.RARELY)
+        impostors[:, steady] = draw(np.vstack(people), len(impostors), rng)[:, steady]
+        company = Sample(people, prior.centre)
+        prior = replace(prior, impostors=impostors, mismatch=lambda _: mismatch(rows, company))
+        people = drawn_in(rows, aligned(rows, people), parameters.NEAREST_IMPOSTOR * differences)
     population = Population(people, prior, rng)
     if others and not population.size:  # company that was left out must not set the units either
         return fit_measurements(own, [], rng)
@@ -56,16 +62,14 @@ def fit_measurements(
     trust = 1 - population.prior_share  # rarity means nothing among people made up around the user
     deviations, examples = fit_deviations(rows, population, rng, rarity=trust)
     examples = replace(examples, rate_scale=max(trust * examples.rate_scale, 0.01))
-    return Measurements(origin, unit, deviations), examples
-
-
-def _main_habit(own: Doubles) -> Doubles:
-    """Company that fits these samples will do, so that the distance between habits isn't taken for noise."""
-    return own[max(find_habits(_scaled(own, *_units(own, [])), np.ones(len(own), np.float32)), key=len)]
+    if not others or len(own) < parameters.RANKED_FROM or own.shape[1] > MOST_FEATURES:
+        return Measurements(origin, unit, deviations, None), examples
+    ranks = RankScore.fit(deviations.encode(rows), deviations.encode(np.vstack(people)), own.shape[1])
+    return Measurements(origin, unit, deviations, ranks), ranks.added_to(examples)
 
 
 def _impostors(own: Doubles, rng: np.random.Generator) -> Doubles:
-    """Draw the impostors that the user would have alone, in the features' own units. No company has a say in them."""
+    """Draw impostors from the user's samples alone, in the features' own units."""
     origin, unit = _units(own, [])
     impostors = feature_prior(_scaled(own, origin, unit), guess_differences(own) / unit, rng).impostors
     return np.asarray(origin + unit * np.sinh(impostors.clip(-6, 6), dtype=np.float64))

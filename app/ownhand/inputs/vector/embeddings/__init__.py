@@ -1,0 +1,1 @@
+"""Embeddings from a face or voice model, which are compared by their direction."""

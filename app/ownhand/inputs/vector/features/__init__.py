@@ -1,0 +1,1 @@
+"""Raw features in any units, which are compared by their deviations."""
