@@ -91,7 +91,9 @@ def test_features_work_untouched_and_guesses_do_not(rng, size, change):
     assert not accepted(template, [spec.extract(guess.tolist()) for guess in guesses], 3)
 
 
-@pytest.mark.parametrize(("size", "noise", "samples", "people"), [(24, 0.05, 5, 0), (40, 0.1, 5, 0), (512, 0.7, 3, 0), (512, 0.2, 1, 2)])
+@pytest.mark.parametrize(
+    ("size", "noise", "samples", "people"), [(24, 0.05, 5, 0), (40, 0.1, 5, 0), (512, 0.7, 3, 0), (512, 0.2, 1, 2)]
+)
 def test_the_first_users_get_useful_templates(rng, size, noise, samples, people):
     person = partial(measured, rng, size, noise)
     owner = person()

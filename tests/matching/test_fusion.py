@@ -150,3 +150,9 @@ def test_perfect_scores_on_all_other_inputs_pass_under_a_tenth_of_thieves(stolen
     (own,) = strangers_scores(1, 0)
     scores = fuse([part(FINGER, 9)] * stolen + [part(PHRASE, 2)], [*[np.full_like(own, 1e8)] * stolen, own])
     assert 0.05 < np.mean(scores >= 3) < 0.1
+
+
+def test_two_required_typings_guard_each_other_at_their_own_default_target():
+    (own,) = strangers_scores(1, 0)
+    scores = fuse([part(PASSWORD, 3), part(PHRASE, 3)], [np.full_like(own, 1e8), own])
+    assert 0.05 < np.mean(scores >= 2) < 0.1

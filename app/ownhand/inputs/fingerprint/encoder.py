@@ -14,7 +14,7 @@ FEATURES = 7
 
 
 class FingerprintEncoder(Encoder):
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
 
     def __init__(self, references: Sequence[Observation]) -> None:
         self._references = list(references)

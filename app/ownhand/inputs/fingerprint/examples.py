@@ -13,6 +13,7 @@ from ownhand.inputs.fingerprint.parameters import (
     IMPOSTOR_TAIL,
     NEIGHBOURHOOD,
     POSITION_ERROR,
+    RATE_SCALE,
     SAME_FINGER,
     STRAIN,
 )
@@ -30,7 +31,9 @@ def draw_examples(
     for turn in range(EXAMPLES):
         source = Minutiae.of(references[turn % len(references)])
         left_out = turn % len(references) if len(references) > 1 else None
-        genuine = _pressed_again(source, rng) if left_out is None else source
+        # Half are degraded, since enrolled prints are too much alike to show how a poor one differs from a stranger's.
+        is_degraded = left_out is None or turn >= EXAMPLES // 2
+        genuine = _pressed_again(source, rng) if is_degraded else source
         size = int(rng.integers(FEWEST, len(source.positions) + 1))
         positives.append(encoder.features(_part(genuine, size, rng), left_out))
         negatives.append(encoder.features(_part(_other_finger(source, rng), size, rng), left_out))
@@ -49,6 +52,7 @@ def draw_examples(
         strangers=scaled(_with_tail(impostors, rng)),
         people=len(people),
         shortcut=np.eye(FEATURES, dtype=np.float32)[0],
+        rate_scale=RATE_SCALE,
     )
 
 

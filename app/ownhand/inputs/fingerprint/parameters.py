@@ -45,3 +45,5 @@ EXAMPLES = 64
 """How many positives, negatives and calibration impostors are simulated. Each costs one comparison."""
 IMPOSTOR_TAIL = 0.6
 """An impostor's chance of this much more evidence falls by a factor of e. More makes every threshold stricter."""
+RATE_SCALE = 5.0
+"""See `Examples.rate_scale`. Few examples are doubtful, so the gradients are small."""

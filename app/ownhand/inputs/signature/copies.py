@@ -33,11 +33,16 @@ def outline(observation: Observation) -> NDArray[np.float16]:
     """Give two views: at even times, which survives resampling, and at even lengths, which survives retiming."""
     path, clock = unpack(observation)[0], clock_of(observation)
     by_time = np.interp(np.linspace(0, clock[-1], KEPT_POINTS), clock, path)
-    by_length = at(path, spaced(path, KEPT_POINTS, by_length=1))
-    views = scipy.ndimage.gaussian_filter1d([by_time, by_length], _EVERY / 2, axis=1, mode="nearest")[
-        :, _EVERY // 2 :: _EVERY
-    ]
-    return np.array([_whitened(view) for view in views]).view(np.float64).astype(np.float16)
+    return np.array([_view(by_time), _by_length(path)]).view(np.float64).astype(np.float16)
+
+
+def _by_length(path: Path) -> Path:
+    return _view(at(path, spaced(path, KEPT_POINTS, by_length=1)))
+
+
+def _view(path: Path) -> Path:
+    """Smooth the path and thin it out."""
+    return _whitened(scipy.ndimage.gaussian_filter1d(path, _EVERY / 2, mode="nearest")[_EVERY // 2 :: _EVERY])
 
 
 def _whitened(path: Path) -> Path:
@@ -48,7 +53,7 @@ def _whitened(path: Path) -> Path:
 
 def is_too_simple(observation: Observation) -> bool:
     """Tell an arc or a single loop. Any two of those are one drawing, so every repeat would look like a copy."""
-    by_length = outline(observation)[1].astype(np.float64).reshape(-1, 2)
+    by_length = _by_length(unpack(observation)[0]).view(np.float64).reshape(-1, 2)
     detail = scipy.fft.dct(by_length, axis=0, norm="ortho")[parameters.SIMPLE_TERMS :]
     return bool(np.sqrt((detail**2).sum() / len(by_length)) < parameters.LEAST_DETAIL)
 
