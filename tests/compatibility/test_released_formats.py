@@ -5,17 +5,22 @@ from pydantic import TypeAdapter
 
 from ownhand.inputs.kinds import AnyInput
 from ownhand.matching.packing import FormatError
-from ownhand.matching.template import Template
+from ownhand.matching.template import Template, template_format
 from ownhand.service.enrolment.retrain import queue_outdated
 from ownhand.storage.store import Store
-from tests.support.releases import FIRST_RELEASE, RELEASES, expected_of, install_database
+from tests.support.hosted import PUBLIC_URL
+from tests.support.releases import FIRST_RELEASE, RELEASES, expected_of, field_of, install_database
 from tests.support.server import Collection, ok, wait_for
 
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
 def check_everything_opens(site, expected):
-    http = site.serve().client(expected["api_key"])
+    http = site.serve(OWNHAND_PUBLIC_URL=PUBLIC_URL).client(expected["api_key"])
+    for path, fields in expected.get("answers", {}).items():
+        assert {name: field_of(ok(http.get(path)), name) for name in fields} == fields
+    assert ok(http.get("/oidc/jwks"))["keys"]
+    ok(http.delete("/v1/webhook"))  # so that nothing is sent
     for name, stored in expected["collections"].items():
         collection = Collection(http, name)
         assert ok(collection.get())["users"] == 2
@@ -81,3 +86,17 @@ def test_a_template_of_the_first_release_is_never_read():
         inputs = TypeAdapter(dict[str, AnyInput]).validate_python(stored["inputs"])
         with pytest.raises(FormatError, match="format"):
             Template.from_bytes((FIRST_RELEASE / f"{name}.template").read_bytes(), inputs)
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name)
+def test_a_later_template_gives_the_scores_that_it_gave_or_is_refused(release):
+    """So whoever changes how a template is read must raise a version, and thereby have it retrained."""
+    for name, stored in expected_of(release)["collections"].items():
+        inputs = TypeAdapter(dict[str, AnyInput]).validate_python(stored["inputs"])
+        packed = (release / f"{name}.template").read_bytes()
+        if template_format(inputs) != stored["template_format"]:
+            with pytest.raises(FormatError):
+                Template.from_bytes(packed, inputs)
+            continue
+        probes = [{key: inputs[key].extract(value) for key, value in one.items()} for one in stored["probes"]]
+        assert Template.from_bytes(packed, inputs).score(probes) == pytest.approx(stored["scores"], abs=1e-3)

@@ -8,7 +8,7 @@ import pytest
 from ownhand.inputs.keystroke import KeystrokeInput
 from ownhand.inputs.vector import VectorInput
 from ownhand.matching.packing import Format, FormatError
-from ownhand.matching.template import Template
+from ownhand.matching.template import Template, score_together
 from tests.support.observations import crowd, measured, scores, strangers, train, typist
 
 KINDS = {
@@ -38,6 +38,20 @@ def test_a_sample_scores_the_same_alone_and_in_a_batch(case):
     alone = [scores(template, [sample])[0] for sample in samples]
     assert scores(template, samples) == pytest.approx(alone, abs=1e-5)
     assert template.score([]).shape == (0,)
+
+
+def test_templates_score_the_same_together_as_alone():
+    rng, (spec, person) = np.random.default_rng(1), KINDS["typing"]
+    ways = [person(rng) for _ in range(6)]
+    enrolled = [ways[0](10), ways[1](10), ways[2](10) + ways[3](10), ways[4](10) + ways[5](10)]
+    templates = [train(spec, own) for own in enrolled]
+    assert len({template.shape[0] for template in templates}) == 2  # one habit, and two
+    pairs = [(template, {"x": way(1)[0]}) for template in templates for way in ways]
+    for _, sample in pairs[::5]:
+        sample["x"][4] = np.nan
+    together = score_together({"x": spec}, [template.to_bytes() for template, _ in pairs], [one for _, one in pairs])
+    alone = [template.score([sample])[0] for template, sample in pairs]
+    assert [one.score for one in together] == pytest.approx(alone, abs=1e-5)
 
 
 def test_the_description_is_json_and_holds_the_weights(case):

@@ -4,6 +4,8 @@ import gzip
 import json
 import sqlite3
 from contextlib import closing
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 from sqlalchemy import MetaData, insert
@@ -17,6 +19,10 @@ FIRST_RELEASE = RELEASES[0]
 
 def expected_of(release):
     return json.loads((release / "expected.json").read_text())
+
+
+def field_of(reply, dotted_name):
+    return reduce(getitem, dotted_name.split("."), reply)
 
 
 def install_database(site, release):
