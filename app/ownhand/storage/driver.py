@@ -52,7 +52,7 @@ class Driver(Reader, Protocol):
     async def prefetch(self, statement: Statement, keys: Keys, *values: Any) -> None:
         """Run such a query only to bring its pages into memory, if they are likely to be on disk."""
 
-    def transaction(self, *, alone: bool) -> AbstractAsyncContextManager[Transaction]:
-        """Open a transaction, one at a time, that is on disk when the block ends. `alone`: the event loop is idle."""
+    def transaction(self) -> AbstractAsyncContextManager[Transaction]:
+        """Open a transaction, one at a time, that is on disk when the block ends."""
 
     async def close(self) -> None: ...

@@ -41,11 +41,15 @@ class Runtime:
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     def batched(
-        self, step: Callable[["Runtime", list[Job]], Awaitable[Sequence[T | Exception]]], job: Job
+        self,
+        step: Callable[["Runtime", list[Job]], Awaitable[Sequence[T | Exception]]],
+        job: Job,
+        *,
+        gather: bool = False,
     ) -> Awaitable[T]:
-        """Put the job into the step's next batch, on the event loop."""
+        """Put the job into the step's next batch, on the event loop. See `Batcher`."""
         if step not in self._batchers:
-            self._batchers[step] = Batcher(partial(step, self))
+            self._batchers[step] = Batcher(partial(step, self), gather=gather)
         return self._batchers[step].submit(job)
 
     async def read(self, function: Callable[[Session, *Ts], T], *args: *Ts) -> T:

@@ -31,7 +31,7 @@ IDEMPOTENCY_SECONDS = 300
 POLL_SECONDS = 0.002  # for a user whom another replica has locked
 
 
-class _Job(NamedTuple):
+class Job(NamedTuple):
     attempt: Attempt
     decide: Callable[["Recorder", Attempt, UserHistory], Any]
 
@@ -42,7 +42,7 @@ async def record(
     """Call `decide` under the user's lock, and give its reply once all that it added is on disk."""
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
-        reply: Reply | None = await runtime.batched(_record_batch, _Job(attempt, decide))
+        reply: Reply | None = await runtime.batched(record_each, Job(attempt, decide))
         if reply is not None:
             return reply
         if time.monotonic() > deadline:
@@ -50,9 +50,9 @@ async def record(
         await asyncio.sleep(POLL_SECONDS)
 
 
-async def _record_batch(runtime: Runtime, jobs: list[_Job]) -> list[Any]:
+async def record_each(runtime: Runtime, jobs: list[Job]) -> list[Any]:
     """Decide in the order of arrival, in one transaction. None means that the user is locked elsewhere."""
-    async with runtime.driver.transaction(alone=len(jobs) == 1) as transaction:
+    async with runtime.driver.transaction() as transaction:
         recorder = await Recorder.begin(transaction, runtime.store.ring, [job.attempt for job in jobs])
         replies = each(recorder.reply_to, jobs)
         await recorder.write(transaction)
@@ -88,7 +88,7 @@ class Recorder:
             self.watches = await verification.lock_watches(transaction, [*sessions])
         return self
 
-    def reply_to(self, job: _Job) -> Any:
+    def reply_to(self, job: Job) -> Any:
         attempt, user_id = job.attempt, job.attempt.owner.id
         if user_id not in self._locked:
             if user_id in self._locked_elsewhere:

@@ -1,6 +1,6 @@
 """Step 3: decrypting the template, and passing the sample through the user's network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
@@ -37,17 +37,21 @@ def is_slow(claim: Claim) -> bool:
     return size > _INLINE_TEMPLATE_BYTES or definition_of(claim.definition).is_heavy
 
 
-def score_attempts(ring: KeyRing, attempts: Sequence[Attempt]) -> list[Assessment | Exception]:
-    """Score attempts of one collection, together as far as their templates allow."""
-    inputs = attempts[0].definition.inputs
+def score_attempts(ring: KeyRing, attempts: Iterable[Attempt]) -> dict[Attempt, Assessment | Exception]:
+    """Score them together, as far as their templates allow."""
     samples = {attempt: attempt.usable_samples()[0] for attempt in attempts}
+    by_collection: dict[int, dict[Attempt, dict[str, Observation]]] = {}
+    for attempt, sample in samples.items():
+        if attempt.template_version and not isinstance(sample, Unusable):
+            by_collection.setdefault(attempt.owner.collection_id, {})[attempt] = sample
     scored: dict[Attempt, Scored | None] = {}
-    if can_score_together(inputs):
-        usable = {one: sample for one, sample in samples.items() if one.template_version and isinstance(sample, dict)}
-        with suppress(Exception):  # it comes again below, where it fails only the user whose template is damaged
-            packed = [_packed_template(ring, attempt, attempt.profile) for attempt in usable]
-            scored = dict(zip(usable, score_together(inputs, packed, [*usable.values()]), strict=True))
-    return each(lambda attempt: _assess(ring, attempt, samples[attempt], scored.get(attempt)), attempts)
+    for group in by_collection.values():
+        if can_score_together(inputs := next(iter(group)).definition.inputs):
+            with suppress(Exception):  # it comes again below, where it fails only the user whose template is damaged
+                packed = [_packed_template(ring, attempt, attempt.profile) for attempt in group]
+                scored.update(zip(group, score_together(inputs, packed, [*group.values()]), strict=True))
+    assessments = each(lambda attempt: _assess(ring, attempt, samples[attempt], scored.get(attempt)), samples)
+    return dict(zip(samples, assessments, strict=True))
 
 
 async def score_attempt(runtime: Runtime, attempt: Attempt) -> Assessment:

@@ -11,10 +11,10 @@ from ownhand.matching.calibration import threshold_of
 from ownhand.service.extraction import Request, extract_inline, fits_inline
 from ownhand.service.names import Address
 from ownhand.service.runtime.runtime import Runtime
-from ownhand.service.verification.attempt import Assessment, Attempt
+from ownhand.service.verification.attempt import Attempt
 from ownhand.service.verification.decide import UserHistory, decide
 from ownhand.service.verification.load import load_attempt, load_each, outdated_profiles
-from ownhand.service.verification.record import Recorder, record
+from ownhand.service.verification.record import Job, Recorder, record, record_each
 from ownhand.service.verification.score import is_slow, score_attempt, score_attempts, score_samples
 from ownhand.service.verification.verdicts import Verdict
 from ownhand.storage.rows.claims import Claim
@@ -25,38 +25,52 @@ async def verify(
 ) -> Verdict:
     """Judge one sample, and commit the attempt's record before giving the verdict."""
     request = Request("verify", address, body, idempotency_key)
-    attempt = await runtime.batched(_load_and_score, request)
-    if isinstance(attempt, Claim):  # it needs a worker or a write first, for which the others shouldn't wait
-        attempt = await load_attempt(runtime, request, attempt, add=auto)
-        attempt.assessment = await score_attempt(runtime, attempt)
-    if not auto and not attempt.assessment.judged:
-        await _refuse_as_not_enrolled(runtime, attempt)
-    return await record(runtime, attempt, _decide)
+    outcome = await runtime.batched(_verify_together, request, gather=True)
+    return await _verify_alone(runtime, request, outcome, auto=auto) if isinstance(outcome, Claim) else outcome
 
 
-async def _load_and_score(runtime: Runtime, requests: list[Request]) -> list[Attempt | Claim | Exception]:
-    """Give a scored attempt for each request that is quick, and only the claim for the others."""
-    outcomes: list[Attempt | Claim | Exception] = [*await load_each(runtime, [one.address for one in requests])]
-    by_collection: dict[int, dict[int, Attempt]] = {}
-    for at, (request, claim) in enumerate(zip(requests, outcomes, strict=True)):
+async def _verify_together(runtime: Runtime, requests: list[Request]) -> list[Verdict | Claim | Exception]:
+    """Give only the claim for a request that would make the others wait, or that turns out to be unusual."""
+    # 1. Load each collection and user.
+    outcomes: list[Verdict | Claim | Exception] = [*await load_each(runtime, [one.address for one in requests])]
+
+    # 2. Extract an observation of each input.
+    positions: dict[Attempt, int] = {}
+    for position, (request, claim) in enumerate(zip(requests, outcomes, strict=True)):
         try:
             if isinstance(claim, Claim) and _is_quick(request, claim):
-                attempt = Attempt(request, claim, extract_inline(claim.definition, request))
-                outcomes[at] = by_collection.setdefault(claim.collection_id, {})[at] = attempt
+                positions[Attempt(request, claim, extract_inline(claim.definition, request))] = position
         except Exception as error:
-            outcomes[at] = error
-    ring = runtime.store.ring
-    for attempts in by_collection.values():
-        for at, assessment in zip(attempts, score_attempts(ring, [*attempts.values()]), strict=True):
-            if isinstance(assessment, Exception):
-                outcomes[at] = assessment
-            else:
-                attempts[at].assessment = assessment
+            outcomes[position] = error
+
+    # 3. Score it with the user's network.
+    jobs = []
+    for attempt, assessment in score_attempts(runtime.store.ring, positions).items():
+        if isinstance(assessment, Exception):
+            outcomes[positions[attempt]] = assessment
+        elif assessment.judged:
+            attempt.assessment = assessment
+            jobs.append(Job(attempt, _decide))
+
+    # 4 and 5. Decide and record, under the users' locks.
+    for job, verdict in zip(jobs, await record_each(runtime, jobs) if jobs else (), strict=True):
+        outcomes[positions[job.attempt]] = verdict or job.attempt.claim
     return outcomes
 
 
 def _is_quick(request: Request, claim: Claim) -> bool:
-    return bool(claim.profiles) and fits_inline(request) and not is_slow(claim) and not outdated_profiles(claim)
+    """Tell whether it can be judged with no worker, and with no write before its record."""
+    has_template = any(held.template for held in claim.profiles.values())
+    return has_template and fits_inline(request) and not is_slow(claim) and not outdated_profiles(claim)
+
+
+async def _verify_alone(runtime: Runtime, request: Request, claim: Claim, *, auto: bool) -> Verdict:
+    attempt = await load_attempt(runtime, request, claim, add=auto)
+    assessment = await score_attempt(runtime, attempt)
+    if not auto and not assessment.judged:
+        await _refuse_as_not_enrolled(runtime, attempt)
+    attempt.assessment = assessment
+    return await record(runtime, attempt, _decide)
 
 
 def _decide(recorder: Recorder, attempt: Attempt, user: UserHistory) -> Verdict:
@@ -65,11 +79,10 @@ def _decide(recorder: Recorder, attempt: Attempt, user: UserHistory) -> Verdict:
 
 async def _refuse_as_not_enrolled(runtime: Runtime, attempt: Attempt) -> NoReturn:
     """Leave a record for the caller's reference to find. It holds no sample, so sending that again isn't a replay."""
-    refusal = attempt.not_enrolled()
     if attempt.submission.reference is not None:
-        attempt.idempotency, attempt.assessment = None, Assessment()
+        attempt.idempotency = None
         await record(runtime, attempt, _decide)
-    raise refusal
+    raise attempt.not_enrolled()
 
 
 class Scores(BaseModel):

@@ -34,7 +34,7 @@ class PostgreSQLDriver:
         """The event loop goes on while the server waits for its disk, so there is nothing to gain."""
 
     @asynccontextmanager
-    async def transaction(self, *, alone: bool) -> AsyncIterator[Transaction]:
+    async def transaction(self) -> AsyncIterator[Transaction]:
         async with self._writer.use() as writer, writer.raw.pipeline():  # in a pipeline, only a read waits
             await writer.raw.execute("BEGIN")
             yield writer

@@ -8,6 +8,7 @@ import resource
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import apsw
 from pydantic_core import to_json
@@ -40,9 +41,10 @@ class Prefetcher:
             connection.close()
 
     def _read(self, query: str, values: Values) -> None:
-        if (thread := threading.get_ident()) not in self._connections:
-            self._connections[thread] = self._connect()
-        self._connections[thread].execute(query, values).fetchall()
+        with suppress(apsw.Error):  # the read that follows meets it again, and reports it
+            if (thread := threading.get_ident()) not in self._connections:
+                self._connections[thread] = self._connect()
+            self._connections[thread].execute(query, values).fetchall()
 
 
 def _blocks_read() -> int:
