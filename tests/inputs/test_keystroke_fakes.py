@@ -6,6 +6,7 @@ import pytest
 from benchmarks import typing_alterations as alter
 from ownhand.inputs.base import Unusable
 from ownhand.inputs.free_text import FreeTextInput
+from ownhand.inputs.keys import replay
 from ownhand.inputs.keystroke import KeystrokeInput
 from tests.support.typists import CMU_PHRASE, Typist, cmu_typings, events_of
 
@@ -45,10 +46,17 @@ def test_a_jittered_copy_is_recognised_and_a_fresh_typing_is_not(kind, change):
     typist, rng = Typist(0), np.random.default_rng(0)
     typings = [typist.type(TEXT) for _ in range(40)]
     earlier = traces(kind, typings)
-    assert earlier[0].nbytes == 64
+    assert earlier[0].nbytes == 32
     copies = traces(kind, [alter.jittered(change(events, rng), rng) for events in typings])
     assert all(kind.is_copy(trace, earlier) for trace in copies)
     assert not any(kind.is_copy(trace, earlier) for trace in traces(kind, [typist.type(TEXT) for _ in range(40)]))
+
+
+@pytest.mark.parametrize(("change", "is_copy"), [(-5, False), (-4, True), (4, True), (5, False)])
+def test_timings_of_any_length_agree_within_four_ms(change, is_copy):
+    for ms in range(5, 800):
+        trace, earlier = (replay.trace_of(np.full(32, timing)) for timing in (ms + change, ms))
+        assert replay.is_copy(trace, earlier[None]) == is_copy
 
 
 def test_copies_among_the_latest_attempts_do_not_hide_the_next():

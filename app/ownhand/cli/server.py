@@ -47,6 +47,7 @@ def application() -> ASGIApp:
         routers += [page.router, oidc.router]
     app = create_app(Store(settings), routers)
     gc.freeze()  # what is loaded by now stays, so collections needn't walk it during a verify
+    gc.set_threshold(10_000)  # a batch of verifies holds many objects, and makes no cycles
     return app
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownhand.inputs.base import Input, Observation
+from ownhand.inputs.keys.replay import trace_of as typing_trace
 from ownhand.matching.packing import Format
 
 Trace: TypeAlias = dict[str, NDArray[Any]]
@@ -73,8 +74,10 @@ class Recent:
 
 
 def _upgraded(inputs: Mapping[str, Input], traces: dict[str, Any]) -> Traces:
-    """Version 1 holds arrays, in which the rows of a short phrase are padded further."""
+    """Version 1 holds arrays, and a typing's timings in full."""
     for name, rows in traces.items():
         if not isinstance(rows, bytes):
-            traces[name] = rows[:, : inputs[name].trace_type.shape[0]].tobytes()
+            if inputs[name].is_typing:
+                rows = np.array([typing_trace(row, *inputs[name].trace_type.shape) for row in rows])
+            traces[name] = rows.tobytes()
     return traces

@@ -92,7 +92,7 @@ class FreeTextInput(Input):
         # Zones don't show a double letter, so one counts as a move within its zone. Backspace has a zone to itself.
         doubled = np.array([bool(first.key) and first.key == second.key for first, second in pairwise(presses)])
         doubled |= (zones[:-1] == keyboard.BACKSPACE) & (zones[1:] == keyboard.BACKSPACE)
-        trace = replay.trace_of(np.column_stack((holds, gaps))[typed].astype(np.float32).ravel())
+        trace = _first_timings(np.column_stack((holds, gaps))[typed].ravel())
         return np.concatenate((features_of(zones, doubled, holds, gaps[1:]), trace), dtype=np.float32)
 
     def separations(self, people: Others) -> Floats:
@@ -106,10 +106,17 @@ class FreeTextInput(Input):
         return replay.trace_type()
 
     def trace(self, observation: Observation) -> NDArray[Any]:
-        return observation[FEATURES:].astype(np.int16)
+        return replay.trace_of(observation[FEATURES:])
 
     def is_copy(self, trace: NDArray[Any], earlier: NDArray[Any]) -> bool:
         return replay.is_copy(trace, earlier)
+
+
+def _first_timings(timings: NDArray[np.float64]) -> NDArray[np.int16]:
+    """Keep what the replay check needs, in whole milliseconds. A missing timing is negative."""
+    kept = np.full(2 * replay.KEYS, -100, np.int16)
+    kept[: len(timings)] = np.fmax(timings[: len(kept)], -100)
+    return kept
 
 
 def _zone(event: Mapping[str, Any]) -> int:

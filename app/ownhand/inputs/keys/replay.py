@@ -1,15 +1,18 @@
 """Recognising a copy of an earlier typing, by how many of their timings agree."""
 
 from math import comb
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ownhand.inputs.base import Floats
+Bytes: TypeAlias = NDArray[np.uint8]
 
 KEYS = 16
-"""A trace is the hold and gap of this many keys at most, in whole milliseconds: 64 bytes."""
+"""A trace is the hold and gap of this many keys at most, a byte each: whole milliseconds, modulo 255, plus 1.
+
+A copy agrees as it would in full, and two honest timings are seldom a multiple of 255 ms apart.
+"""
 TOLERANCE_MS = 4
 """A timing lies between two events, each of which may be jittered by 2 ms."""
 LEAST_AGREEMENT = 0.6
@@ -23,42 +26,45 @@ USUAL_CHANCE, USUAL_WEIGHT = 0.25, 3
 HIGHEST_CHANCE = 0.75
 """So that attempts built to agree in part can't teach the check that agreement is normal."""
 
-_BLANK = np.full(2 * KEYS, -100, np.int16)
-_NEVER = np.int16(-200)
+_MISSING = 0
 _ADD_BYTES = np.full(2 * KEYS // 8, 0x0101010101010101, np.uint64)
+# By a timing's byte: where the run of bytes that agree with it starts, and its length. A run may wrap round past 0.
+_STARTS = bytes([0, *((ms - TOLERANCE_MS) % 255 + 1 for ms in range(255))])
+_LENGTHS = bytes([0, *(((ms + TOLERANCE_MS) % 255 + 2 - _STARTS[ms + 1]) % 256 for ms in range(255))])
 
 
 def trace_type(keys: int = KEYS) -> np.dtype[Any]:
     """The length is a multiple of 8, for `is_copy` to count 8 timings at a time."""
-    return np.dtype((np.int16, min(2 * keys + -2 * keys % 8, 2 * KEYS)))
+    return np.dtype((np.uint8, min(2 * keys + -2 * keys % 8, 2 * KEYS)))
 
 
-def trace_of(timings: Floats, length: int = 2 * KEYS) -> NDArray[np.int16]:
-    """Take holds and gaps in turn, each under 32 seconds or NaN."""
-    trace = _BLANK[:length].copy()
-    trace[: len(timings)] = np.fmax(timings[:length], _BLANK[0])
-    return trace
+def trace_of(timings: NDArray[Any], length: int = 2 * KEYS) -> Bytes:
+    """Take holds and gaps in turn, in ms. NaN and negative ones are missing."""
+    known = [int(ms) % 255 + 1 if ms >= 0 else _MISSING for ms in timings[:length].tolist()]
+    return np.frombuffer(bytes(known).ljust(length, b"\0"), np.uint8)
 
 
-def is_copy(trace: NDArray[np.int16], earlier: NDArray[np.int16]) -> bool:
+def is_copy(trace: Bytes, earlier: Bytes) -> bool:
     """Tell whether a row agrees in every timing that both have, or in too many for this user to repeat by chance."""
-    known = trace >= 0
-    # As unsigned numbers, differences below the window wrap round to above it, and one comparison tests both ends.
-    lowest = np.where(known, trace - TOLERANCE_MS, _NEVER)
-    agree = np.subtract(earlier, lowest, order="C").view(np.uint16) <= 2 * TOLERANCE_MS
+    raw = trace.tobytes()
+    starts = np.frombuffer(raw.translate(_STARTS) * len(earlier), np.uint8)
+    lengths = np.frombuffer(raw.translate(_LENGTHS) * len(earlier), np.uint8)
+    agree = earlier.ravel() - starts < lengths  # a byte below the run wraps round to above it
     # The product gathers each row's count in its top byte, several times faster than a sum along rows.
-    counts = agree.view(np.uint64).dot(_ADD_BYTES[: len(trace) // 8])
-    most = counts.item(counts.argmax()) >> 56
-    enough = LEAST_AGREEMENT * np.count_nonzero(known)
-    if most < enough:
+    counts = agree.view(np.uint64).reshape(len(earlier), -1).dot(_ADD_BYTES[: len(raw) // 8])
+    enough = LEAST_AGREEMENT * (len(raw) - raw.count(_MISSING))
+    if counts.item(counts.argmax()) >> 56 < enough:  # nearly always. These counts may include missing timings
         return False
-    counts >>= 56
-    close = counts >= enough
-    unrelated = np.flatnonzero(counts < enough)
+
+    known = trace != _MISSING
+    shared = known & (earlier != _MISSING)
+    agree = agree.reshape(earlier.shape) & shared
+    counts = agree.sum(axis=1)
+    close, unrelated = counts >= enough, np.flatnonzero(counts < enough)
     chances = _chances(trace, agree[unrelated[counts[unrelated].argsort(kind="stable")[-NEIGHBOURS:]]])
     keys = int(np.count_nonzero(known[::2] | known[1::2]))
-    for row, agreeing in zip(earlier[close], agree[close], strict=True):
-        altered, touched = _altered_keys(known & (row >= 0) & ~agreeing)
+    for both, agreeing in zip(shared[close], agree[close], strict=True):
+        altered, touched = _altered_keys(both & ~agreeing)
         if not altered or comb(keys, altered) * chances[agreeing & ~touched].prod() < COINCIDENCE:
             return True
     return False
@@ -76,11 +82,11 @@ def _altered_keys(differ: NDArray[np.bool_]) -> tuple[int, NDArray[np.bool_]]:
     return count, touched
 
 
-def _chances(trace: NDArray[np.int16], neighbours: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _chances(trace: Bytes, neighbours: NDArray[np.bool_]) -> NDArray[np.float64]:
     """Give each timing's chance of agreeing with an honest repeat."""
     seen = (neighbours.sum(axis=0) + USUAL_CHANCE * USUAL_WEIGHT) / (len(neighbours) + USUAL_WEIGHT)
     # A coarse clock makes agreement cheap, and shows itself in holds that agree with each other.
-    holds = trace[::2][trace[::2] >= 0]
-    alike = np.count_nonzero(np.abs(holds[:, None] - holds) <= TOLERANCE_MS) - len(holds)
+    holds = trace[::2][trace[::2] != _MISSING]
+    alike = np.count_nonzero(holds[:, None] - holds + TOLERANCE_MS <= 2 * TOLERANCE_MS) - len(holds)
     chances: NDArray[np.float64] = np.clip(seen, alike / max(1, len(holds) * (len(holds) - 1)), HIGHEST_CHANCE)
     return chances
