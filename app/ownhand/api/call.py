@@ -66,7 +66,8 @@ class Call:
         else:
             self._count(False)
             try:
-                body = await asyncio.wait_for(self._read(most_bytes), BODY_SECONDS)
+                async with asyncio.timeout(BODY_SECONDS):
+                    body = await self._read(most_bytes)
             except TimeoutError:
                 raise invalid("body", f"didn't arrive within {BODY_SECONDS} seconds.") from None
             self._count(True)
