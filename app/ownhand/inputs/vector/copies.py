@@ -1,6 +1,9 @@
 """Recognising a vector that was submitted before, from 64 bytes of it."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ownhand.inputs.base import Floats, Observation
 
@@ -18,17 +21,24 @@ _TOLERANCE = 1e-4, 1e-2
 def trace(observation: Observation) -> Floats:
     """Sum the values in groups, compressed so that a huge one hides no other. Zeros if a copy can't be told."""
     values = observation.astype(np.float64)
-    distinct = np.unique(values)
-    if len(distinct) < _ANY_VALUES:
-        is_round = np.isclose(distinct, distinct.round(2), rtol=1e-7, atol=0)
-        if np.count_nonzero(~is_round) < _FINE_VALUES:
+    if len(distinct := np.unique(values)) < _ANY_VALUES:
+        rounded = distinct.round(2)
+        if np.count_nonzero(np.abs(distinct - rounded) > 1e-7 * np.abs(rounded)) < _FINE_VALUES:
             return np.zeros(_GROUPS, np.float32)
-    values -= np.median(values)
-    typical = np.quantile(np.abs(values), 0.75) or np.abs(values).mean()
+    values -= _quantile(values, 0.5)
+    typical = _quantile(np.abs(values), 0.75) or np.abs(values).mean()
     sums = np.bincount(np.arange(len(values)) % _GROUPS, np.arcsinh(values / typical), _GROUPS)
     return np.asarray(sums / max(1, len(values) / _GROUPS) ** 0.5, np.float32)
 
 
 def is_copy(trace: Floats, earlier: Floats) -> bool:
     distances = np.abs(earlier - trace).max(axis=1)
-    return bool(trace.any() and distances.min() <= np.clip(_NEARER * np.median(distances), *_TOLERANCE))
+    least, most = _TOLERANCE
+    return bool(trace.any() and distances.min() <= min(max(_NEARER * _quantile(distances, 0.5), least), most))
+
+
+def _quantile(values: NDArray[Any], share: float) -> float:
+    """As `np.quantile`, whose checks would take a fifth of a verify's time."""
+    below, fraction = divmod(share * (len(values) - 1), 1)
+    neighbours = np.sort(values)[int(below) : int(below) + 2].tolist()
+    return float(neighbours[0] + fraction * (neighbours[-1] - neighbours[0]))
