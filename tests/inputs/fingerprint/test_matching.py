@@ -92,10 +92,10 @@ def test_a_record_of_no_finger_does_no_better_than_a_stranger_is_allowed(score, 
 
 
 VIEWS = st.lists(
-    st.tuples(st.integers(0, 1500), st.just(0) | st.integers(0, 1500), st.just(0) | st.integers(0, 359)),
+    st.tuples(st.sampled_from(range(0, 1500, 5)), st.just(0) | st.integers(0, 1500), st.just(0) | st.integers(0, 359)),
     min_size=6,
     max_size=40,
-    unique_by=lambda row: row[0] // 4,
+    unique_by=lambda row: row[0],  # nearer minutiae would count as one
 )
 
 
