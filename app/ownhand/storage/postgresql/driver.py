@@ -14,8 +14,9 @@ from ownhand.storage.driver import Keys, Rows, Statement, Transaction, Values
 from ownhand.storage.errors import NO_ANSWER, Unavailable, unavailable
 from ownhand.storage.postgresql.connecting import SESSION_SETTINGS
 
-# A plan that was made while the tables were small would go on reading whole indexes once they have grown.
-_JOINS_BY_INDEX = "SET enable_hashjoin = off", "SET enable_mergejoin = off"
+# Planning a verify's query takes longer than running it, so each is planned once. With other joins than by index,
+# a plan that was made while the tables were small would go on reading them whole once they have grown.
+_PLANS = "SET plan_cache_mode = force_generic_plan", "SET enable_hashjoin = off", "SET enable_mergejoin = off"
 
 
 class PostgreSQLDriver:
@@ -67,7 +68,7 @@ class _Connection:
                     )
                     self._is_open = True
                 with _hanging_up_when_late(self.raw):
-                    for statement in (*SESSION_SETTINGS, *_JOINS_BY_INDEX) if is_new else ():
+                    for statement in (*SESSION_SETTINGS, *_PLANS) if is_new else ():
                         await self.raw.execute(statement)
                     yield self
             except BaseException as error:
