@@ -12,10 +12,11 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 from starlette.types import ASGIApp
 
-from ownhand.api import (
+from ownhand.api import document
+from ownhand.api.middleware import Middleware
+from ownhand.api.routes import (
     checks,
     collections,
-    document,
     enrolment,
     history,
     keys,
@@ -25,7 +26,6 @@ from ownhand.api import (
     verification,
     webhook,
 )
-from ownhand.api.middleware import Middleware
 from ownhand.service.application import running
 from ownhand.service.runtime.readiness import Readiness
 from ownhand.storage.store import Store

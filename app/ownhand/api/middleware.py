@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ownhand.api.call import Call, Load
 from ownhand.api.problems import problem_of, response_of
 from ownhand.api.request_log import RequestLog
-from ownhand.api.verification import shortcut
+from ownhand.api.routes.verification import shortcut
 from ownhand.service.errors import invalid
 from ownhand.settings import Settings
 

@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session
 from ownhand.service.administration.paging import Page, Paging
 from ownhand.service.lookup import find_collection
 from ownhand.service.verification.verdicts import Decision, Reason
-from ownhand.storage.rows import attempts, audit, users
-from ownhand.storage.rows.attempts import Filter
+from ownhand.storage.rows import audit, users
 from ownhand.storage.rows.ids import time_of
 from ownhand.storage.rows.tables import Attempt
+from ownhand.storage.rows.verifying import attempts
+from ownhand.storage.rows.verifying.attempts import Filter
 from ownhand.storage.store import Store
 
 

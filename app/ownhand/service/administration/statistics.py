@@ -15,8 +15,8 @@ from ownhand.service.definitions import definition_of
 from ownhand.service.errors import invalid
 from ownhand.service.lookup import find_collection
 from ownhand.service.verification.verdicts import Decision
-from ownhand.storage.rows import statistics as counts
-from ownhand.storage.rows.statistics import Count
+from ownhand.storage.rows.verifying import statistics as counts
+from ownhand.storage.rows.verifying.statistics import Count
 from ownhand.storage.store import Store
 
 DEFAULT_SECONDS = 7 * 86_400

@@ -18,9 +18,10 @@ from ownhand.service.lookup import find_user
 from ownhand.service.names import Address
 from ownhand.service.runtime.runtime import Runtime
 from ownhand.storage.encryption import labels
-from ownhand.storage.rows import audit, watches
+from ownhand.storage.rows import audit
 from ownhand.storage.rows.ids import time_of
 from ownhand.storage.rows.tables import Attempt, AttemptSample, Collection, User
+from ownhand.storage.rows.verifying import watches
 from ownhand.storage.store import Store
 
 CONFIRM_SECONDS = 15 * 60

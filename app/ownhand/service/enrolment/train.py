@@ -23,9 +23,10 @@ from ownhand.service.runtime.workers import yielding_the_core
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import KeyRing, Owner
 from ownhand.storage.errors import Damaged, Unavailable, WrongMasterKey
-from ownhand.storage.rows import attempts, population, profiles, users
+from ownhand.storage.rows import population, profiles, users
 from ownhand.storage.rows.ids import new_id
 from ownhand.storage.rows.tables import Collection, PartName, Profile
+from ownhand.storage.rows.verifying import attempts
 from ownhand.storage.store import Store
 
 log = structlog.get_logger()

@@ -25,9 +25,10 @@ from ownhand.service.verification.record import open_recent
 from ownhand.service.verification.watch import SessionState, open_session
 from ownhand.service.webhooks.events import body_of
 from ownhand.storage.encryption import labels
-from ownhand.storage.rows import attempts, audit, outbox, profiles, watches
+from ownhand.storage.rows import audit, outbox, profiles
 from ownhand.storage.rows.hosted import checks
 from ownhand.storage.rows.tables import PartName
+from ownhand.storage.rows.verifying import attempts, watches
 from ownhand.storage.store import Store
 
 ByInput: TypeAlias = dict[str, list[Any]]

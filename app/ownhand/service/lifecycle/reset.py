@@ -17,10 +17,11 @@ from ownhand.service.lookup import find_user
 from ownhand.service.names import Address
 from ownhand.service.runtime.runtime import Runtime
 from ownhand.storage.encryption.cipher import KeyRing
-from ownhand.storage.rows import attempts, audit
+from ownhand.storage.rows import audit
 from ownhand.storage.rows.hosted import checks
 from ownhand.storage.rows.ids import time_id
 from ownhand.storage.rows.tables import Collection, Reset, User
+from ownhand.storage.rows.verifying import attempts
 from ownhand.storage.store import Store
 
 log = structlog.get_logger()

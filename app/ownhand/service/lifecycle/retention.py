@@ -13,8 +13,9 @@ from ownhand.service.lifecycle.erase import BATCH, announce_erasure, erase_users
 from ownhand.service.verification.record import IDEMPOTENCY_SECONDS
 from ownhand.service.webhooks.delivery import KEPT_SECONDS
 from ownhand.storage.encryption.cipher import KeyRing
-from ownhand.storage.rows import attempts, audit, collections, outbox, users, watches
-from ownhand.storage.rows.verification import SEEN_WITHIN_SECONDS
+from ownhand.storage.rows import audit, collections, outbox, users
+from ownhand.storage.rows.verifying import attempts, watches
+from ownhand.storage.rows.verifying.recording import SEEN_WITHIN_SECONDS
 from ownhand.storage.store import Store
 
 Ts = TypeVarTuple("Ts")

@@ -16,7 +16,7 @@ from ownhand.service.extraction import Request, Submission
 from ownhand.service.names import Address
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import Cipher, KeyRing, Owner
-from ownhand.storage.rows.claims import Claim
+from ownhand.storage.rows.verifying.claims import Claim
 
 
 class Idempotency(NamedTuple):

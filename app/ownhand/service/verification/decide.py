@@ -10,7 +10,7 @@ from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.service.verification.lockout import Lock, lock_of
 from ownhand.service.verification.verdicts import Decision, Reason, Verdict
 from ownhand.storage.rows.ids import time_id
-from ownhand.storage.rows.verification import LockedUser
+from ownhand.storage.rows.verifying.recording import LockedUser
 
 
 @dataclass(slots=True)

@@ -18,8 +18,8 @@ from ownhand.service.verification.attempt import Attempt
 from ownhand.storage.encryption.cipher import Owner
 from ownhand.storage.errors import Unavailable
 from ownhand.storage.rows import collections, users
-from ownhand.storage.rows.claims import Claim, load_claims
 from ownhand.storage.rows.ids import new_id
+from ownhand.storage.rows.verifying.claims import Claim, load_claims
 
 _CHANGED = "The collection or the user changed meanwhile."
 

@@ -20,10 +20,11 @@ from ownhand.storage.driver import Transaction
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import Cipher, KeyRing
 from ownhand.storage.errors import Unavailable
-from ownhand.storage.rows import master_keys, verification
+from ownhand.storage.rows import master_keys
 from ownhand.storage.rows.audit import SERVICE
 from ownhand.storage.rows.ids import time_id
-from ownhand.storage.rows.verification import LockedUser, NewAttempt, NewRows, WatchRow
+from ownhand.storage.rows.verifying import recording
+from ownhand.storage.rows.verifying.recording import LockedUser, NewAttempt, NewRows, WatchRow
 
 Reply = TypeVar("Reply")
 
@@ -78,14 +79,14 @@ class Recorder:
         """Lock the users, and read their watched sessions and the replies given under their idempotency keys."""
         self, user_ids = cls(ring), {attempt.owner.id for attempt in attempts}
         await master_keys.declare_by_driver(transaction, ring.writing_id)
-        self._locked = await verification.lock_users(transaction, user_ids)
+        self._locked = await recording.lock_users(transaction, user_ids)
         if missing := user_ids - self._locked.keys():
-            self._locked_elsewhere = await verification.existing(transaction, missing)
+            self._locked_elsewhere = await recording.existing(transaction, missing)
             attempts = [attempt for attempt in attempts if attempt.owner.id not in missing]
         if keys := {(one.owner.id, one.idempotency.key) for one in attempts if one.idempotency}:
-            self._replies = await verification.replies_since(transaction, [*keys], self.now - IDEMPOTENCY_SECONDS)
+            self._replies = await recording.replies_since(transaction, [*keys], self.now - IDEMPOTENCY_SECONDS)
         if sessions := {(one.owner.id, one.session) for one in attempts if one.session}:
-            self.watches = await verification.lock_watches(transaction, [*sessions])
+            self.watches = await recording.lock_watches(transaction, [*sessions])
         return self
 
     def reply_to(self, job: Job) -> Any:
@@ -139,7 +140,7 @@ class Recorder:
         for cipher, history in self._histories.values():
             history.row.sealed = cipher.seal(labels.RECENT, history.recent.to_bytes())
         users = [history.row for _, history in self._histories.values()]
-        await verification.write(transaction, self._new, users, [*self.watches.values()], self.now)
+        await recording.write(transaction, self._new, users, [*self.watches.values()], self.now)
 
 
 def _attempt_row(attempt: Attempt, verdict: Verdict, fault: Reason | None) -> NewAttempt:

@@ -17,7 +17,7 @@ from ownhand.service.runtime.runtime import Runtime
 from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import KeyRing
-from ownhand.storage.rows.claims import Claim
+from ownhand.storage.rows.verifying.claims import Claim
 from ownhand.storage.store import Store
 
 T = TypeVar("T")

@@ -17,7 +17,7 @@ from ownhand.service.verification.load import load_attempt, load_each, outdated_
 from ownhand.service.verification.record import Job, Recorder, record, record_each
 from ownhand.service.verification.score import is_slow, score_attempt, score_attempts, score_samples
 from ownhand.service.verification.verdicts import Verdict
-from ownhand.storage.rows.claims import Claim
+from ownhand.storage.rows.verifying.claims import Claim
 
 
 async def verify(

@@ -22,7 +22,7 @@ from ownhand.service.verification.score import Watched, score_watched
 from ownhand.service.verification.verdicts import Reason
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import Cipher
-from ownhand.storage.rows.verification import LockedUser, WatchRow
+from ownhand.storage.rows.verifying.recording import LockedUser, WatchRow
 
 IDLE_SECONDS = 86_400  # after which a session is forgotten
 FLAGGED_SECONDS = 30 * 86_400  # the same for one that is a stranger's

@@ -7,9 +7,9 @@ from sqlalchemy import delete, func, select, text
 from sqlalchemy.orm import Session
 
 from ownhand.storage.driver import Statement, Transaction
-from ownhand.storage.rows import attempts
 from ownhand.storage.rows.ids import first_at
 from ownhand.storage.rows.tables import Event
+from ownhand.storage.rows.verifying import attempts
 
 WEBHOOK = "webhook"
 """The name of the secret that holds the address."""

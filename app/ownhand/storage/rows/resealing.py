@@ -10,10 +10,10 @@ from sqlalchemy.orm import Session
 from ownhand.errors import OwnhandError
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import FORMAT, Cipher, KeyRing
-from ownhand.storage.rows import attempts, watches
 from ownhand.storage.rows.hosted import checks
 from ownhand.storage.rows.hosted.tables import Check
 from ownhand.storage.rows.tables import AttemptSample, Event, Part, Reply, Secret, User, Watch
+from ownhand.storage.rows.verifying import attempts, watches
 
 Sealed: TypeAlias = User | Part | Reply | AttemptSample | Watch | Check | Secret | Event
 

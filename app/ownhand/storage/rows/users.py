@@ -6,8 +6,8 @@ from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
 from ownhand.storage.encryption.cipher import Owner
-from ownhand.storage.rows import attempts
 from ownhand.storage.rows.tables import Collection, User
+from ownhand.storage.rows.verifying import attempts
 
 _LAST_CHARACTER = "\U0010ffff"
 _FIND = select(User).where(User.collection_id == bindparam("collection"), User.name == bindparam("name"))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from ownhand.storage.rows import attempts
 from ownhand.storage.rows.tables import Watch
+from ownhand.storage.rows.verifying import attempts
 
 
 def of_users(session: Session, user_ids: Sequence[int], *, lock: bool = False) -> Sequence[Watch]:

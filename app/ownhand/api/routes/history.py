@@ -12,7 +12,7 @@ from ownhand.service.administration.statistics import Statistics
 from ownhand.service.definitions import TargetFmr
 from ownhand.service.names import Label, UserName
 from ownhand.service.verification.verdicts import Decision, Reason
-from ownhand.storage.rows.attempts import Filter
+from ownhand.storage.rows.verifying.attempts import Filter
 
 router = router_for("history")
 

@@ -1,0 +1,1 @@
+"""The routes, by subject. Each is one call into a use case."""

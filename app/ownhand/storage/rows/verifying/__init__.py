@@ -1,0 +1,1 @@
+"""Rows that verifying reads and writes: claims, attempts and watched sessions."""
