@@ -29,7 +29,7 @@ class _Placed(NamedTuple):
     radius: float
     own: Doubles
     others: list[Doubles]
-    unshared: float = 1.0
+    unshared: float
     """The share of the user's squared length that is surely their own. What takes them further from the centre than
     most people may come from their camera or their software, and then a stranger who uses the same has it too."""
 
@@ -37,9 +37,8 @@ class _Placed(NamedTuple):
     def of(cls, space: Space, directions: Sequence[Doubles]) -> Self:
         offsets = [space.offsets(rows) for rows in directions]
         # The radius is no longer than the user's own offsets, or their samples would never reach a cosine of 1.
-        radius = min(
-            float(np.quantile(np.linalg.norm(rows, axis=1), 1 / 4)) for rows in (np.vstack(offsets), offsets[0])
-        )
+        lengths = (np.linalg.norm(rows, axis=1) for rows in (np.vstack(offsets), offsets[0]))
+        radius = min(float(np.quantile(one, 1 / 4)) for one in lengths)
         own, *others = (unit(rows, radius) for rows in offsets)
         mine, *theirs = map(_squared_length, offsets)
         usual = np.quantile(theirs, parameters.USUAL) if theirs else mine

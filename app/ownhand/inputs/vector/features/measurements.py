@@ -50,8 +50,8 @@ def fit_measurements(
         impostors = _scaled(_impostors(own, rng), origin, unit)
         # The user's samples say nothing of a feature that never changes for them. The company's may, if it too has
         # that value at times, as with a sparse feature's zero.
-        steady = (np.ptp(own, axis=0) == 0) & ((np.vstack(others) == own[0]).mean(axis=0) > parameters.RARELY)
-        impostors[:, steady] = draw(np.vstack(people), len(impostors), rng)[:, steady]
+        constant = (np.ptp(own, axis=0) == 0) & ((np.vstack(others) == own[0]).mean(axis=0) > parameters.RARELY)
+        impostors[:, constant] = draw(np.vstack(people), len(impostors), rng)[:, constant]
         company = Sample(people, prior.centre)
         prior = replace(prior, impostors=impostors, mismatch=lambda _: mismatch(rows, company))
         people = drawn_in(rows, aligned(rows, people), parameters.NEAREST_IMPOSTOR * differences)

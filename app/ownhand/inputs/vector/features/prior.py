@@ -56,9 +56,8 @@ def feature_prior(own: Floats, differences: Doubles, rng: np.random.Generator) -
         # With heavy tails most samples lie far nearer to the middle than the variance suggests, and so do strangers'.
         sizes = np.abs(seen / spread).mean(axis=1, keepdims=True) + 1e-9
         power = parameters.SMALL_DEVIATIONS * real * (1 - size**-0.5)  # with few features, sizes vary by chance
-        impostors = middle + (impostors - middle) * draw(
-            np.minimum(sizes / np.median(sizes), 1) ** power, 2 * count, rng
-        )
+        shrinkage = np.minimum(sizes / np.median(sizes), 1) ** power
+        impostors = middle + (impostors - middle) * draw(shrinkage, 2 * count, rng)
         # A feature that never changes for the user, such as padding, may be the same for everybody.
         impostors[:, np.ptp(own, axis=0) == 0] = own[0, np.ptp(own, axis=0) == 0]
     between += np.arcsinh(parameters.NEAREST_IMPOSTOR / 2 * by_size)  # the owner drifts by a share of this
