@@ -38,8 +38,10 @@ OTHER_VALUES = 2.5
 """nor if the distribution of the user's values is this many times as far from theirs as is usual among them."""
 BETWEEN_WEIGHT = 0.25
 """In whitening, the weight of differences between people, where those within one person have 1."""
-AXIS_NUMBERS, ROWS_AN_AXIS = 4096, 12
+AXIS_NUMBERS, ROWS_AN_AXIS = 3072, 8
 """Whitening axes take at most so many numbers of a template, and each is estimated from at least so many samples."""
+EMBEDDING_RATE = 0.7
+"""See `Examples.rate_scale`. The cosine is hard to better, and further from it the weights are mostly noise."""
 COSINE_GAIN = 4.0
 """Scales the cosine as an input of the network, so that it outweighs any one number of the direction."""
 
@@ -56,7 +58,7 @@ EVEN_SPREADS = 0.92
 """The least evenness of standardised features' standard deviations, given many samples."""
 NEAREST_IMPOSTOR = 0.2
 """The least share of those differences that an impostor keeps, since some people are near in every feature at once."""
-STEADIEST_IMPOSTOR = 0.6
+STEADIEST_IMPOSTOR = 0.5
 """Impostors vary by this share to all of what the user does, since a steady stranger passes for an erratic user."""
 SMALL_DEVIATIONS = 1.5
 """Given many samples, impostors shrink by the relative size of one of the user's deviations, to this power."""
@@ -77,6 +79,8 @@ OUTLYING = 3.5
 """A feature counts for nothing if the user lies this many of the company's standard deviations from its mean."""
 LOOSEST = 1.5
 """The most that people are taken to differ, over what one person's samples do. Behaviour has shown 0.3 to 1.4."""
+IMPLAUSIBLE, IMPLAUSIBLE_WEIGHT = 0.4, 0.01
+"""If less of their differences is kept, they may be made up, and the impostors keep at least that weight."""
 RANKED_FROM = 40
 """With this many samples of the user, the network also gets a score of the features' ranks."""
 RIDGE, RANK_WEIGHT = 0.1, 2.0

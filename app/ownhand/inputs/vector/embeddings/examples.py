@@ -108,7 +108,7 @@ def _fit(raw: Doubles, placed: _Placed, rng: np.random.Generator, *, trusted: bo
         strangers=rows_at(strangers, others[1::2]),
         people=len(seen),
         shortcut=np.eye(1, own.shape[1] + 1, dtype=np.float32)[0],
-        rate_scale=((len(others) + 1) / (len(others) + parameters.FEWEST_PEOPLE)) ** 2,
+        rate_scale=parameters.EMBEDDING_RATE * ((len(others) + 1) / (len(others) + parameters.FEWEST_PEOPLE)) ** 2,
         impostors=rows_at(impostors, others[1::2]) if trusted else None,
         impostor_weight=impostor_weight(len(others)),
         negligible_fnmr=parameters.NEGLIGIBLE_FNMR,

@@ -40,15 +40,20 @@ def aligned(own: Floats, people: Sequence[Floats]) -> list[Floats]:
     return [rows + is_outlying * offset for rows in people]
 
 
-def drawn_in(own: Floats, people: Sequence[Floats], assumed: Doubles) -> list[Floats]:
-    """Move people toward the user as far as they differ more than most populations do.
+def plausible_share(company: Sample, assumed: Doubles) -> float:
+    """Give the share of people's differences that most populations would show, for how much each person varies.
 
-    Either strangers differ as much, and the owner can pass a strict threshold, or they don't, and it has to be strict.
     `assumed` is how far two people are taken to differ at least, in each feature, even without company.
     """
-    company = Sample(people, own[0])
     between, within = company.means.var(axis=0), (company.deviations**2).mean(axis=0)
     shown = (between > 0) & (within > 0)
     allowed = parameters.LOOSEST**2 * within + assumed**2 / 2
-    kept = min(float(np.median(allowed[shown] / between[shown])) ** 0.5, 1) if shown.any() else 1
-    return [rows + (1 - kept) * (own.mean(axis=0) - mean) for rows, mean in zip(people, company.means, strict=True)]
+    return min(float(np.median(allowed[shown] / between[shown])) ** 0.5, 1) if shown.any() else 1
+
+
+def drawn_in(own: Floats, people: Sequence[Floats], kept: float) -> list[Floats]:
+    """Move people toward the user, until they keep this share of their differences.
+
+    Either strangers differ as much as they did, and the owner can pass a strict threshold, or it has to be strict.
+    """
+    return [rows + (1 - kept) * (own.mean(axis=0) - rows.mean(axis=0)) for rows in people]

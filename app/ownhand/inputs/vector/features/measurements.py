@@ -12,7 +12,7 @@ from ownhand.inputs.variation.examples import fit_deviations
 from ownhand.inputs.variation.population import Population, draw
 from ownhand.inputs.variation.sample import Sample
 from ownhand.inputs.vector import parameters
-from ownhand.inputs.vector.features.company import aligned, drawn_in, mismatch
+from ownhand.inputs.vector.features.company import aligned, drawn_in, mismatch, plausible_share
 from ownhand.inputs.vector.features.prior import feature_prior, guess_differences
 from ownhand.inputs.vector.features.ranks import MOST_FEATURES, RankScore
 from ownhand.inputs.vector.geometry import Doubles
@@ -53,8 +53,10 @@ def fit_measurements(
         constant = (np.ptp(own, axis=0) == 0) & ((np.vstack(others) == own[0]).mean(axis=0) > parameters.RARELY)
         impostors[:, constant] = draw(np.vstack(people), len(impostors), rng)[:, constant]
         company = Sample(people, prior.centre)
-        prior = replace(prior, impostors=impostors, mismatch=lambda _: mismatch(rows, company))
-        people = drawn_in(rows, aligned(rows, people), parameters.NEAREST_IMPOSTOR * differences)
+        kept = plausible_share(company, parameters.NEAREST_IMPOSTOR * differences)
+        weight = parameters.IMPLAUSIBLE_WEIGHT if kept < parameters.IMPLAUSIBLE else 0
+        prior = replace(prior, impostors=impostors, impostor_weight=weight, mismatch=lambda _: mismatch(rows, company))
+        people = drawn_in(rows, aligned(rows, people), kept)
     population = Population(people, prior, rng)
     if others and not population.size:  # company that was left out must not set the units either
         return fit_measurements(own, [], rng)
