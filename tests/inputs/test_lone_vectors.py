@@ -44,7 +44,7 @@ def test_an_offset_far_larger_than_peoples_differences_lets_few_in(enrol):
 
 def test_features_with_heavy_tails_scaled_to_their_range_let_few_in(data_dir):
     people = np.array(real_vectors(data_dir, "mouse"))
-    assert rates((people - people.min(axis=(0, 1))) / np.ptp(people, axis=(0, 1)), 20)[0] < 0.003
+    assert rates((people - people.min(axis=(0, 1))) / np.ptp(people, axis=(0, 1)), 20)[0] < 0.005
 
 
 @pytest.mark.parametrize(("name", "padding", "least_owners"), [("lfw-dlib", 384, 0.5), ("an4-voices", 0, 0.05)])

@@ -96,7 +96,7 @@ def test_touch_tells_apart_people_with_one_rhythm(kind):
         for own, other in zip(owner(200), strangers(lambda: tapper(rng), 200), strict=True)
     ]
     assert accepted(template, owner(200)) > 0.85
-    assert accepted(template, mimics) < 0.35 < 0.5 < accepted(template, untouched(mimics), threshold=1)
+    assert accepted(template, mimics) < 0.25 < 0.5 < accepted(template, untouched(mimics), threshold=1)
 
 
 def test_units_do_not_matter():
@@ -161,7 +161,7 @@ def test_any_touch_trains_and_scores(data):
     assert np.isfinite(scores(template, typings)).all()
 
 
-@pytest.mark.parametrize(("name", "most_eer", "most_fnmr"), [("phone-pad", 0.027, 0.13), ("phone-pin", 0.065, 0.45)])
+@pytest.mark.parametrize(("name", "most_eer", "most_fnmr"), [("phone-pad", 0.025, 0.12), ("phone-pin", 0.063, 0.37)])
 def test_real_taps(data_dir, name, most_eer, most_fnmr):
     protocol = PROTOCOLS[name](data_dir)
     bench = bench_of(protocol.inputs)

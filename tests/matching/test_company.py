@@ -147,9 +147,9 @@ def kind(request):
 def test_one_person_under_many_ids_counts_once(kind):
     spec, person = kind
     tester = person()
-    template = train(spec, person()(8), [tester(5) for _ in range(70)] + crowd(person, 4, 5))
-    assert 4 <= template.people <= 6
-    assert (template.same_person, template.fits_nobody, template.calibrated(0.1)) == ([], False, False)
+    template = train(spec, person()(8), [tester(5) for _ in range(70)] + crowd(person, 14, 5))
+    assert 12 <= template.people <= 16
+    assert (template.same_person, template.fits_nobody, template.calibrated(0.01)) == ([], False, False)
 
 
 def test_a_second_account_is_reported_and_does_not_shut_its_owner_out(kind):

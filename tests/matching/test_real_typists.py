@@ -62,10 +62,10 @@ def coarse_clock(typings):
     return np.float32(np.dstack([ups - downs, np.diff(downs, prepend=np.nan)]))
 
 
-@pytest.mark.parametrize("change", [missing(1), missing(4), freak, coarse_clock])
-def test_everyday_faults_cost_the_owner_little_and_do_not_help_strangers(trial, change):
+@pytest.mark.parametrize(("change", "kept"), [(missing(1), 0.9), (missing(4), 0.6), (freak, 0.7), (coarse_clock, 0.7)])
+def test_everyday_faults_cost_the_owner_little_and_do_not_help_strangers(trial, change, kept):
     (genuine, false), (clean_genuine, clean_false) = trial(change), trial()
-    assert genuine >= 0.6 * clean_genuine
+    assert genuine >= kept * clean_genuine
     assert false <= clean_false + 0.002
 
 
@@ -96,7 +96,7 @@ def test_a_typo_or_auto_repeat_in_an_own_password_costs_little_and_does_not_help
     clean_genuine, clean_false = trial()
     for change in lost((0, 1)), lost((0, 0), (1, 1)):
         genuine, false = trial(change)
-        assert genuine >= 0.6 * clean_genuine
+        assert genuine >= 0.65 * clean_genuine
         assert false <= clean_false
 
 

@@ -23,7 +23,7 @@ def case(request):
     spec, person = KINDS[request.param]
     person = partial(person, np.random.default_rng(0))
     owner = person()
-    return spec, train(spec, owner(10), crowd(person, 20, 10)), owner(20) + strangers(person, 20)
+    return spec, train(spec, owner(10), crowd(person, 24, 10)), owner(20) + strangers(person, 20)
 
 
 def test_scores_are_identical_after_storing(case):

@@ -113,11 +113,11 @@ def test_each_of_two_habits_is_recognised_and_strangers_are_not(rng, spec, new, 
 
 
 def test_junk_and_huge_users_do_not_spoil_others(rng, person):
-    owner = person()
     junk = [list(np.float32(rng.uniform(0, scale, (200, 10, 2)))) for scale in (0, 5, 2_000, 30_000)]
-    template = train(PHRASE, owner(10), [*junk, person()(5_000), *crowd(person, 20, 10)])
-    assert accepted(template, owner(200)) > 0.8
-    assert accepted(template, strangers(person, 1_000)) < 0.03
+    others, attacks = [*junk, person()(5_000), *crowd(person, 20, 10)], strangers(person, 1_000)
+    templates = [(owner, train(PHRASE, owner(10), others)) for owner in (person() for _ in range(4))]
+    assert np.mean([accepted(template, owner(200)) for owner, template in templates]) > 0.8
+    assert np.mean([accepted(template, attacks) for _, template in templates]) < 0.015
 
 
 def test_guesses_do_no_better_than_strangers(rng, person):

@@ -10,6 +10,7 @@ from ownhand.matching.training import train_template
 def typist(rng, keys=10):
     """Give a function from a count to so many typings of one new person."""
     habits = np.array([90, 200]) * rng.lognormal(0, 0.2, 2) * rng.lognormal(0, [0.15, 0.3], (keys, 2))
+    habits[:, 1] *= np.exp(0.45 * np.sin(2.4 * np.arange(keys)))  # the text makes some gaps longer for everybody
     habits[0, 1] = np.nan
     return lambda count: list(np.float32(habits * rng.lognormal(0, [0.1, 0.15], (count, keys, 2))))
 

@@ -109,6 +109,8 @@ class Input(BaseModel, ABC):
 
     encoder: ClassVar[type[Encoder]]
     is_typing: ClassVar[bool] = False
+    ambiguous_separation: ClassVar[float] = 1.0
+    """Up to this separation, an id may be the user on another day as well as a stranger."""
     is_heavy: ClassVar[bool] = False
     """Extracting or encoding takes milliseconds or runs native code, so it is done in a worker process."""
 

@@ -38,8 +38,20 @@ def choose_company(spec: Input, own: Sequence[Observation], others: Others) -> C
     distinct = ~is_user & (from_nearer > 1)
     # A group that is tight for its distance from the user, such as one tester on many days, counts once too.
     comparable = distinct & np.isfinite(from_user) & (from_nearer > parameters.TIGHT_GROUP * from_user)
+    comparable &= ~_on_other_days(from_user, spec.ambiguous_separation)
     comparable &= _of_users_sort(from_user, between[:, comparable], from_user[comparable])
     return Company(int(distinct.sum()), sorted(order[comparable].tolist()), sorted(order[is_user].tolist()))
+
+
+def _on_other_days(from_user: Floats, ambiguous: float) -> NDArray[np.bool_]:
+    """Tell the ids that are likely the user on other days. `from_user` is rising.
+
+    An id or two far nearer than most may be lookalikes, who teach the most. Three are no chance.
+    """
+    usual = from_user[3 * len(from_user) // 4]
+    if len(from_user) < 3 or from_user[2] > min(usual / 2, ambiguous):
+        return np.zeros(len(from_user), bool)
+    return np.asarray(from_user <= min(usual * 2 / 3, ambiguous))
 
 
 def _of_users_sort(from_user: Floats, from_people: Floats, people_from_user: Floats) -> NDArray[np.bool_]:

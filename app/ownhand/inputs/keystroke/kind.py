@@ -17,7 +17,7 @@ from ownhand.inputs.keys import replay
 from ownhand.inputs.keys.events import LONGEST_GAP_MS, KeyEvent, KeyEvents
 from ownhand.inputs.keys.plausibility import implausible
 from ownhand.inputs.keystroke.alignment import align
-from ownhand.inputs.keystroke.parameters import TYPISTS
+from ownhand.inputs.keystroke.parameters import EXCERPT, OTHER_DAY, TYPISTS
 from ownhand.inputs.keystroke.rhythm import RhythmEncoder, each_persons_timings, fit_rhythm
 from ownhand.inputs.keystroke.taps import LATEST, touch_columns
 from ownhand.inputs.keystroke.touch.encoder import TouchEncoder, fit_touch, touch_separations
@@ -50,6 +50,7 @@ class KeystrokeInput(Input):
 
     encoder: ClassVar[type[Encoder]] = RhythmEncoder
     is_typing: ClassVar[bool] = True
+    ambiguous_separation: ClassVar[float] = OTHER_DAY
 
     @field_validator("phrase")
     @classmethod
@@ -81,8 +82,7 @@ class KeystrokeInput(Input):
         return _TouchInput.model_construct(**dict(self))
 
     def excerpt(self, observations: Sequence[Observation]) -> list[Observation]:
-        """Typists speed up, so older typings would make strangers look slower than they are."""
-        return list(observations[-12:])
+        return list(observations[-EXCERPT:])
 
     def offline(self) -> Offline:
         from ownhand.inputs.keystroke.offline import describe

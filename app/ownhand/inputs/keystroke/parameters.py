@@ -43,41 +43,65 @@ TYPISTS = Typists(**{name: np.array(values, np.float32) for name, values in _FIT
 class Text(NamedTuple):
     """What differs between a phrase that everybody practises, and a text that only its owner does."""
 
-    stranger_slower: float
-    """The spread of how much slower than the people enrolled a stranger is, for lack of practice."""
     owner_faster: float
     """The spread of how much faster the user gets, as a share of how far a gap is above the knee."""
     other_keyboard: float
     """The spread of the change in all of the user's holds, as on another keyboard."""
+    toward_average: tuple[float, float]
+    """Impostors' holds and gaps lie up to this share of the way from a quick user's to the average typist's."""
     impostor_distance: float
     """Scales how far impostors lie from the user. Less makes the threshold of someone alone stricter."""
+    stranger_slower: float
+    """The spread of how much slower than the people enrolled a stranger is, for lack of practice."""
 
 
-SHARED_PHRASE = Text(stranger_slower=0.3, owner_faster=0, other_keyboard=0.05, impostor_distance=1.48)
-OWN_TEXT = Text(stranger_slower=0.45, owner_faster=0.14, other_keyboard=0.18, impostor_distance=1.52)
-TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=1.75)
+SHARED_PHRASE = Text(
+    owner_faster=0, other_keyboard=0.04, toward_average=(0.5, 1), impostor_distance=1.73, stranger_slower=0.35
+)
+OWN_TEXT = Text(
+    owner_faster=0.14, other_keyboard=0.18, toward_average=(0.5, 1.8), impostor_distance=1.8, stranger_slower=0.45
+)
+TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=2.2)
 """On a touch screen. Strangers get no handicap, since a PIN takes little practice."""
 
 KNEE_MS = 46.0
 """Timings are taken as asinh(ms / KNEE_MS): in even steps below it, where keys overlap, and in ratios above it."""
-DRIFT = 0.22
+DRIFT = 0.17
 """How far one person changes over time, as a share of how far people differ."""
-WIDTH = 1.2
-"""The prior's people differ this many times as much as those of the fitted sets, for the groups that those miss."""
-SCATTER = 0.35
+SCATTER = 0.4
 """See `Prior.scatter`."""
-FOLLOWED = 0.95
-"""Strangers follow at least this share of the pattern that the text is taken to dictate, whatever the company does."""
+
+# Synthetic impostors, on whom someone alone is calibrated.
+
+PATTERN_POWER, PATTERN_SHARES = 0.2, ((0.1, 0.1), (0.7, 0.45))
+"""Their distance is this power of the variances of the user's holds and gaps, within these shares of the usual."""
 INDEPENDENT_KEYS = 11
-"""An impostor's differences repeat after this many keys, as a long text repeats its letters."""
-MARKED = 0.3
-"""Impostors' distance grows as this power of the variance of the user's pattern over the keys."""
-MOST_MISMATCH = 0.5
-"""Company is left out if it is e to this power times as distant, varied and erratic as expected, all multiplied."""
-PRACTICE_LAG = 2.4
-"""What is added to that power for each unit by which the company sped up more than the user while enrolling."""
-IMPOSTOR_WEIGHT = 0.013
+"""Their differences repeat after this many keys, as a long text repeats its letters."""
+
+# Company.
+
+EXCERPT = 12
+"""How many of each person's latest typings are read. Older ones would make strangers look slower than they are."""
+FEWEST_TYPISTS = 12
+"""Fewer people may hold none of the user's lookalikes, or all be a few testers on several days."""
+HALF_TRUSTED = 9.5
+"""With n people, the impostors keep a weight of at least 1 / (1 + (n / HALF_TRUSTED)⁴) in the threshold."""
+TRUST_RATE = 3.0
+"""The impostors' weight is exp(-TRUST_RATE * (evidence - 1)), for evidence that the company shares the user's text."""
+ATYPICAL = 1.8
+"""Company is left out if the mean squared z-score of the user's summaries is this much over that evidence."""
+FOLLOWED = 0.58
+"""Once the best ids' correlation with the common pattern is over this, each id needs this share of theirs."""
+SHIFT_ODDS = -2.5
+"""The log prior odds that strangers differ from the company as a whole, in one summary such as speed."""
+PRACTICE_LAG = 20.0
+"""What is added to them for each unit by which the company sped up more than the user did, as newcomers do."""
+NEARER = 0.09
+"""See `Prior.nearer`."""
+IMPOSTOR_WEIGHT = 0.001
 """However good the company, a threshold lets in at most `target_fmr / IMPOSTOR_WEIGHT` of the impostors."""
+OTHER_DAY = 1.7
+"""See `Input.ambiguous_separation`."""
 
 TAPPERS = TYPISTS._replace(
     average=np.array([np.arcsinh(74 / KNEE_MS), TYPISTS.average[1]], np.float32),
@@ -89,15 +113,13 @@ TAPPERS = TYPISTS._replace(
 
 TOUCH_BY_TYPING = 0.35
 """The spread of the noise that all taps of one typing share, as from the grip."""
-TOUCH_IMPOSTOR_DISTANCE = 1.45
+TOUCH_IMPOSTOR_DISTANCE = 1.75
 """Scales how far impostors' touch lies from the user's. Less makes the threshold of someone alone stricter."""
 TOUCH_PERSONAL = 2.0
 """How much of the user's offset, and of their pattern over the keys, can be their own. The rest is the layout's."""
 TOUCH_SHOWN = 0.9
 """Touch counts in full for someone alone if their offset and pattern are this large, and less below it."""
-TOUCH_NEARER = 0.2
-"""See `Prior.nearer`. For timings alone, `Prior.shifts` takes its place."""
-TOUCH_IMPOSTOR_WEIGHT = 0.05
+TOUCH_IMPOSTOR_WEIGHT = 0.02
 """As IMPOSTOR_WEIGHT. It is higher because company on other phones can't always be told from the user's sort."""
 MISMATCHED_TOUCH_NOISE, MISMATCHED_TOUCH_LEVEL = 1.7, 3.0
 """Company is left out if a field of theirs is this many times as noisy, or lies this many of their spreads away."""

@@ -9,18 +9,18 @@ import numpy as np
 
 from ownhand.inputs.base import Encoder, Examples, Floats, Observation, Others, Unusable
 from ownhand.inputs.keystroke import parameters
-from ownhand.inputs.keystroke.prior import on_one_clock, typing_prior, views
+from ownhand.inputs.keystroke.company import population_of
+from ownhand.inputs.keystroke.prior import typing_prior, views
 from ownhand.inputs.keystroke.taps import often_tapped
 from ownhand.inputs.variation.deviations import Deviations
 from ownhand.inputs.variation.examples import fit_deviations
-from ownhand.inputs.variation.population import Population
 
 _OTHER_LENGTH = Unusable("wrong_text", "The text isn't as long as the one that the user enrolled.")
 
 
 @dataclass(frozen=True, slots=True)
 class RhythmEncoder(Encoder):
-    version: ClassVar[int] = 3
+    version: ClassVar[int] = 4
     stackable: ClassVar[bool] = True
 
     keys: int
@@ -46,8 +46,8 @@ def fit_rhythm(
     rows = timings(own)
     prior = typing_prior(rows, rng, shared_text=shared_text, tapped=often_tapped(own))
     people = each_persons_timings(others)
-    population = Population(people if on_one_clock(rows, people) else [], prior, rng)
-    deviations, examples = fit_deviations(rows, population, rng, rarity=1 - population.prior_share / 6)
+    population = population_of(rows, people, prior, [len(own[0]), len(own[0]) - 1], rng)
+    deviations, examples = fit_deviations(rows, population, rng)
     return RhythmEncoder(len(own[0]), deviations), examples
 
 

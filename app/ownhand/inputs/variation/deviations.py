@@ -38,7 +38,7 @@ class Deviations:
         centres = np.array([rows.mean(axis=0) for rows in groups])
         offsets = [rows - centre for rows, centre in zip(groups, centres, strict=True)]
         scales = parameters.SQUASH * np.array([np.abs(rows).mean(axis=0) for rows in offsets])
-        scales[0] *= 1.5  # being far from everybody is what makes a row rare, so that levels off later
+        scales[0] *= parameters.POPULATION_SQUASH  # being far from everybody is what makes a row rare
         scales[:, ~judged] = 1e12
         population, *own = (np.tanh(rows / scale) for rows, scale in zip(offsets, scales, strict=True))
         axes, gains = zip(*(fit_whitening(rows, most_axes, rng) for rows in (population, np.vstack(own))), strict=True)
@@ -47,7 +47,7 @@ class Deviations:
 
         # A missing value counts as it does for the strangers nearest to the user, so withholding it gains them nothing.
         length, encoded = len(judged), model.encode(others)
-        nearest = np.argsort(encoded @ model.plain_matcher())[-len(others) // 16 :]
+        nearest = np.argsort(encoded @ model.plain_matcher())[-len(others) // parameters.NEAREST_ONE_IN :]
         costs = encoded[nearest, length : 3 * length].mean(axis=0).reshape(2, length)
         return replace(model, stand_ins=np.vstack([others[nearest].mean(axis=0), costs])[:, None])
 
@@ -66,10 +66,13 @@ class Deviations:
         plain = offsets[1:] * (parameters.SQUASH / parameters.TAILS**0.5)
         costs = np.concatenate([whiten(squashed, self.axes) * self.gains, plain])
         costs *= costs
-        costs = np.log1p(np.minimum(costs, 30, out=costs), out=costs)
+        costs = np.log1p(np.minimum(costs, parameters.LARGEST_SQUARE, out=costs), out=costs)
         if incomplete:
             # Past the two that a typo loses, each costs more: whoever withholds many may have chosen them.
-            surcharge = 1 + np.maximum(missing.sum(axis=-1, keepdims=True, dtype=np.float32) - 2, 0) / 22
+            surcharge = (
+                1
+                + np.maximum(missing.sum(axis=-1, keepdims=True, dtype=np.float32) - 2, 0) / parameters.MISSING_DOUBLES
+            )
             np.copyto(costs[1:], self.stand_ins[1:] * surcharge, where=missing)
         rarity = costs[0].sum(axis=-1, keepdims=True) / 4
         signed = squashed[0 if habits else 1] * parameters.SIGNED_GAIN

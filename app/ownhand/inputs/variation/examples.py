@@ -17,10 +17,11 @@ def fit_deviations(
     habits = fit_habits(own, population)
     # People who keep changing are never again just as they were, so their real samples always get drift added.
     real = 0 if prior.fades else real_share(habits)
-    positives = [prior.expand(one.examples(count * len(one.rows) // len(own), real, population, rng)) for one in habits]
+    counts = [2 * count * len(habit.rows) // len(own) for habit in habits]
+    positives = [prior.expand(one.examples(n, real, population, rng)) for one, n in zip(habits, counts, strict=True)]
     negatives = prior.expand(_negatives(population, 2 * count, real, rng))
     # A value isn't judged if the user hardly ever gives it, such as the Enter of someone who clicks instead.
-    judged = recency(len(own)) @ ~np.isnan(prior.expand(own)) >= 1 / 5
+    judged = recency(len(own)) @ ~np.isnan(prior.expand(own)) >= parameters.RARELY_GIVEN
     model = Deviations.fit(positives, draw(negatives, count, rng), judged, rng, axes)
 
     centres = np.array([habit.centre for habit in habits])
@@ -38,7 +39,7 @@ def fit_deviations(
         strangers=strangers,
         people=population.size,
         shortcut=model.plain_matcher(rarity),
-        rate_scale=max(trust, 1 / 4) * (1 + 3 * real * trust),
+        rate_scale=max(trust, parameters.LEAST_RATE) * (1 + 3 * real * trust),
         impostors=impostors if population.size else None,
         impostor_weight=population.impostor_weight,
     )
@@ -55,11 +56,12 @@ def _negatives(population: Population, count: int, real: float, rng: np.random.G
 
 
 def _strangers(population: Population, centres: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Draw strangers to calibrate on. They are blended less, since the network rejects unlikely blends with ease."""
-    means, deviations = population.strangers(count, parameters.NOVELTY / 2, rng)
-    means, centres = population.as_if_typical(means, centres), draw(centres, count, rng)
-    if population.prior.shifts:
-        means += draw(population.prior.shifts(population.centre), count, rng)
-    if population.prior.owner_change is not None:  # other people go on changing after they enrol, as the user does
-        means += draw(population.prior.owner_change, count, rng)
-    return np.asarray(means + population.prior.nearer * population.prior_share**0.5 * (centres - means) + deviations)
+    """Draw strangers to calibrate on."""
+    if population.prior.shift:
+        means, deviations = population.prior.shift(*population.strangers(count, parameters.NOVELTY, rng))
+    else:
+        means, deviations = population.strangers(count, parameters.NOVELTY / 2, rng)
+        means = population.as_if_typical(means, centres)
+    centres = draw(centres, count, rng)
+    nearer = population.prior.nearer * population.prior_share**0.5
+    return np.asarray(means + nearer * (centres - means) + deviations)

@@ -40,17 +40,17 @@ class Prior:
     """A pool of ways in which a newcomer may differ from someone enrolled."""
     expand: Callable[[Floats], Floats] = np.asarray
     """Adds to rows the values that follow from their others."""
-    shifts: Callable[[Floats], Floats] | None = None
-    """Gives, for the company's centre, a pool of ways in which strangers as a whole may lie nearer to the user."""
+    shift: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None
+    """Corrects strangers' means and deviations for how they may differ from the company. Else `as_if_typical` does."""
     impostor_weight: float = 0.0
     """The least weight that the impostors keep in any company."""
     mismatch: Callable[[Sample], float] = lambda _: 0.0
     """How unlike the prior's expectation a company is. It counts in full up to 3/4, and not at all from 1."""
 
 
-def impostor_weight(people: float) -> float:
-    """Give the weight of the threshold for someone alone, beside one that rests on so many people."""
-    return 1 / (1 + (people / parameters.PRIOR_WORTH) ** 4)
+def impostor_weight(people: float, half: float = parameters.PRIOR_WORTH) -> float:
+    """Give the weight of the threshold for someone alone, beside one that rests on so many. It is 1/2 at `half`."""
+    return 1 / (1 + (people / half) ** 4)
 
 
 def pool_size(length: int) -> int:
@@ -59,7 +59,9 @@ def pool_size(length: int) -> int:
 
 
 def draw(pool: Floats, count: int, rng: np.random.Generator) -> Floats:
-    return pool.take(rng.integers(len(pool), size=count), axis=0)
+    """Draw rows in random order, each as often as the others, which leaves less to chance than independent draws."""
+    order = rng.permutation(max(count, len(pool)))[:count] + rng.integers(len(pool))
+    return pool.take(order, axis=0, mode="wrap")
 
 
 class Population:

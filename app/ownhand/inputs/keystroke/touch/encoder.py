@@ -8,14 +8,13 @@ import numpy as np
 
 from ownhand.inputs.base import Encoder, Examples, Floats, Observation, Others, Unusable
 from ownhand.inputs.keystroke import parameters
+from ownhand.inputs.keystroke.company import population_of
 from ownhand.inputs.keystroke.prior import typing_prior
 from ownhand.inputs.keystroke.rhythm import timings
 from ownhand.inputs.keystroke.touch.prior import joined, touch_mismatch, touch_views, with_touch
 from ownhand.inputs.keystroke.touch.scale import Scale
 from ownhand.inputs.variation.deviations import Deviations
 from ownhand.inputs.variation.examples import fit_deviations
-from ownhand.inputs.variation.population import Population
-from ownhand.inputs.variation.sample import Sample
 from ownhand.inputs.variation.separation import separations
 
 _NO_TOUCH = Unusable("poor_quality", "The typing lacks the touch that the user enrolled.")
@@ -50,11 +49,11 @@ def fit_touch(
     others = [usable for person in others if (usable := scale.usable(person))]
     rhythm = typing_prior(timings(own), rng, shared_text=shared_text, tapped=True)
     prior = with_touch(rhythm, scale.taps(own), scale, rng)
-    if others:
-        rhythm_unlike = rhythm.mismatch(Sample([timings(person) for person in others], rhythm.centre))
-        touch_unlike = touch_mismatch(scale.taps(own), [scale.taps(person) for person in others])
-        prior = replace(prior, mismatch=lambda _: max(rhythm_unlike, touch_unlike))
-    population = Population([_rows(person, scale) for person in others], prior, rng)
+    if others and touch_mismatch(scale.taps(own), [scale.taps(person) for person in others]) > 1:
+        others = []
+    keys = len(own[0])
+    groups = [keys, keys - 1, *[keys] * len(scale.fields)]
+    population = population_of(_rows(own, scale), [_rows(person, scale) for person in others], prior, groups, rng)
     deviations, examples = fit_deviations(_rows(own, scale), population, rng, axes=parameters.TOUCH_AXES)
     return TouchEncoder(scale, deviations), replace(
         examples, rate_scale=max(examples.rate_scale, parameters.TOUCH_RATE_SCALE)

@@ -62,12 +62,11 @@ def with_touch(rhythm: Prior, own: Floats, scale: Scale, rng: np.random.Generato
     distances = min(shown / parameters.TOUCH_SHOWN, 1) * np.exp(
         TYPISTS.likeness[1] * rng.standard_normal((impostors, 1, 1), np.float32)
     )
+    distances *= min(parameters.INDEPENDENT_KEYS / user.size, 1) ** (parameters.PATTERN_POWER / 2)  # as in a long text
     # Impostors lie only halfway to the average, since everybody may miss a key in the same direction.
     means = user + parameters.TOUCH_IMPOSTOR_DISTANCE * distances * (to_average / 2 + differences(impostors))
     return replace(
         rhythm,
-        nearer=parameters.TOUCH_NEARER,
-        shifts=None,
         centre=joined(rhythm.centre[None], (user + to_average)[None])[0],
         within=joined(rhythm.within, noise(count)),
         between=joined(rhythm.between, differences(count)),
@@ -82,7 +81,7 @@ def with_touch(rhythm: Prior, own: Floats, scale: Scale, rng: np.random.Generato
 
 
 def touch_mismatch(own: Floats, company: Sequence[Floats]) -> float:
-    """Give `Prior.mismatch` for touch: other units make a field noisier than the user's, and other devices move it."""
+    """Give over 1 for company of another sort: other units make a field noisier, and other devices move it."""
     people = [taps.mT.reshape(-1, own.shape[1]) for taps in (own, *company)]
     levels = Sample(people, np.zeros(own.shape[1], np.float32)).means
     middle = np.median(levels[1:], axis=0)
