@@ -7,9 +7,9 @@ from sqlalchemy import delete, func, select, text
 from sqlalchemy.orm import Session
 
 from ownhand.storage.driver import Statement, Transaction
+from ownhand.storage.rows.expiry import delete_some
 from ownhand.storage.rows.ids import first_at
 from ownhand.storage.rows.tables import Event
-from ownhand.storage.rows.verifying import attempts
 
 WEBHOOK = "webhook"
 """The name of the secret that holds the address."""
@@ -61,4 +61,4 @@ def remove(session: Session, ids: Sequence[str] | None = None) -> None:
 
 
 def expire(session: Session, before: float) -> int:
-    return attempts.delete_some(session, Event, Event.id < first_at(before))
+    return delete_some(session, Event, Event.id < first_at(before))

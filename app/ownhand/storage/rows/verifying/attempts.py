@@ -1,13 +1,14 @@
-"""Reading and expiring attempts, and their samples and replies. verification.py writes them."""
+"""Reading and expiring attempts, and their samples and replies. recording.py writes them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, delete, inspect, select, tuple_
+from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session, aliased
 
+from ownhand.storage.rows.expiry import delete_some
 from ownhand.storage.rows.ids import first_at
-from ownhand.storage.rows.tables import Attempt, AttemptSample, Reply, Row, User
+from ownhand.storage.rows.tables import Attempt, AttemptSample, Reply, User
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,13 +73,6 @@ def expire_samples(session: Session, before: float) -> int:
 
 def expire_replies(session: Session, before: float) -> int:
     return delete_some(session, Reply, Reply.created_at < before)
-
-
-def delete_some(session: Session, table: type[Row], which: ColumnElement[bool], most: int = 500) -> int:
-    """Delete few enough rows for verifies not to wait long, and count them."""
-    key = inspect(table).primary_key
-    some = select(*key).where(which).limit(most)
-    return session.connection().execute(delete(table).where(tuple_(*key).in_(some), which)).rowcount
 
 
 def _latest_of(user_ids: Sequence[int]) -> Select[str]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from ownhand.storage.rows.expiry import delete_some
 from ownhand.storage.rows.tables import Watch
-from ownhand.storage.rows.verifying import attempts
 
 
 def of_users(session: Session, user_ids: Sequence[int], *, lock: bool = False) -> Sequence[Watch]:
@@ -19,4 +19,4 @@ def end_flagged(session: Session, user_id: int, attempt_id: str) -> None:
 
 
 def expire(session: Session, now: float) -> int:
-    return attempts.delete_some(session, Watch, Watch.expires_at < now)
+    return delete_some(session, Watch, Watch.expires_at < now)
