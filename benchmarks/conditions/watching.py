@@ -37,7 +37,7 @@ class Remembering(NetworkMatcher):
 def samples_until_flagged(template: Template, scores: NDArray[np.float64]) -> float:
     """Samples that couldn't be judged pass without effect."""
     judged = np.flatnonzero(scores >= 0)
-    tallies = list(accumulate(evidence_of(template, scores[judged]), add, initial=Tally()))[1:]
+    tallies = list(accumulate(evidence_of(template, template.branches, scores[judged]), add, initial=Tally()))[1:]
     return next((at + 1 for at, tally in zip(judged, tallies, strict=True) if tally.state == "stranger"), np.inf)
 
 

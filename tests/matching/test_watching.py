@@ -13,7 +13,7 @@ def template(owner_score, people=50):
 
 
 def states(template, scores):
-    return [tally.state for tally in accumulate(evidence_of(template, scores), add, initial=Tally())][1:]
+    return [tally.state for tally in accumulate(evidence_of(template, ["x"], scores), add, initial=Tally())][1:]
 
 
 def test_one_sample_never_decides():
@@ -40,3 +40,9 @@ def test_strangers_are_rarely_called_the_owner(owner_score):
 
 def test_two_forgeries_flag_a_session():
     assert reduce(add, [FORGED] * 2, Tally(0, 3)).state == "stranger"
+
+
+def test_a_weak_input_that_a_session_never_sends_does_not_hide_a_takeover():
+    both = template(3)
+    both.branches["weak"] = SimpleNamespace(owner_score=0.5)
+    assert states(both, [3, 3, 0.3, 0.3, 0.3])[-1] == "stranger"

@@ -1,6 +1,6 @@
 """Adding up the scores of a session's samples, to notice a change of person. See docs/design/matching.md."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
 from ownhand.matching.template import Template
@@ -45,12 +45,13 @@ class Tally(NamedTuple):
         return "owner" if self.support >= ENOUGH_SUPPORT and self.suspicion <= LARGEST_STEP else "unsure"
 
 
-def evidence_of(template: Template, scores: Iterable[float]) -> list[Evidence]:
+def evidence_of(template: Template, inputs: Collection[str], scores: Iterable[float]) -> list[Evidence]:
     """Suspicion measures a score against the owner's usual one, so that a weak input raises few alarms.
 
     Support measures it against 1, which nine strangers in ten miss, so that a weak input doesn't vouch for anybody.
+    `inputs` names those that the samples have.
     """
-    usual = min(branch.owner_score for branch in template.branches.values())
+    usual = min(branch.owner_score for name, branch in template.branches.items() if name in inputs)
     fewer, more = (template.people + extra for extra in FEW_PEOPLE)
     expected = min(EXPECTED_SHARE * usual * fewer / more, LARGEST_STEP)
     return [Evidence(max(expected - score, -LARGEST_STEP), min(score - 1, LARGEST_STEP)) for score in scores]

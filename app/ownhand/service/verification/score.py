@@ -120,7 +120,8 @@ def _watched(ring: KeyRing, attempt: Attempt) -> Watched:
         if isinstance(score, Unusable):
             samples.append((watching.FORGED if score.reason == "automated" else watching.UNJUDGED, {}))
         elif not isinstance(sample, Unusable):
-            samples.append((watching.evidence_of(template, [score])[0], trace_of(attempt.definition.inputs, sample)))
+            (evidence,) = watching.evidence_of(template, sample, [score])
+            samples.append((evidence, trace_of(attempt.definition.inputs, sample)))
     return Watched(samples, _enrolled_traces(ring, attempt), template.calibrated(attempt.submission.target_fmr))
 
 
