@@ -20,7 +20,7 @@ People: TypeAlias = list[Floats]
 
 TRIED = "cmu-ten", "gait", "faces", "faces-dlib"
 OWNERS, IDS = 12, 40
-HEADINGS = ["Other ids", *TRIED]
+HEADINGS = ["Other ids", "Attempts by", *TRIED]
 
 
 def testers(count: int, people: People, rng: np.random.Generator) -> People:
@@ -58,10 +58,11 @@ COMPANY: dict[str, Callable[[People, np.random.Generator], People]] = {
 def rows(data: Path) -> Iterator[list[str]]:
     columns = [list(_column(name, data)) for name in TRIED]
     for label, cells in zip(COMPANY, zip(*columns, strict=True), strict=True):
-        yield [label, *cells]
+        for who, rates in zip(("Strangers", "Owners"), zip(*cells, strict=True), strict=True):
+            yield [label, who, *map(figure, rates)]
 
 
-def _column(name: str, data: Path) -> Iterator[str]:
+def _column(name: str, data: Path) -> Iterator[tuple[float, float]]:
     protocol = PROTOCOLS[name](data)
     bench, (step,) = bench_of(protocol.inputs), protocol.trials[0]
     ((key, spec),) = bench.inputs.items()
@@ -81,4 +82,4 @@ def _column(name: str, data: Path) -> Iterator[str]:
             scores = (template.score([{key: one} for one in observed(entries)]) for entries in attempts)
             rates.append([np.mean(found >= threshold) for found in scores])
         strangers, genuine = np.mean(rates, axis=0)
-        yield f"{figure(strangers)} / {100 * genuine:.0f}"
+        yield strangers, genuine

@@ -13,7 +13,7 @@ from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.evaluation.results import Results
 from ownhand.matching.calibration import threshold_of
 
-OTHERS = 0, 2, 5, 10
+OTHERS = 0, 14, 20
 HEADINGS = ["Other people enrolled", *map(str, OTHERS), "Worst user", "At 0.1%"]
 ENROLLED = 10
 
@@ -44,7 +44,6 @@ TRIED: dict[str, Callable[[Path], Protocol]] = {
     "cmu-ten, three typings joined": partial(joined, CMU, 3, 200, slice(200, 250)),
     "bksd, 16 keys": PROTOCOLS["bksd"],
     "bksd, two typings joined": partial(joined, "keystroke/bksd-phrase.csv", 2, 110, slice(150, 250)),
-    "iiitbh, 11 keys": PROTOCOLS["iiitbh"],
     "gait, 59 features": PROTOCOLS["gait"],
 }
 

@@ -9,6 +9,7 @@ from ownhand.evaluation.matchers.network import NetworkMatcher
 from ownhand.matching.settings import NetworkChoice
 
 HEADINGS = ["Input", "Protocol", "Untrained", "No hidden layer", "Default", "Errors removed", "By the hidden layer"]
+HEADINGS += ["Pooled, untrained", "Pooled, default"]
 NETWORKS = NetworkChoice(max_steps=1, learning_rate=1e-9), NetworkChoice(hidden=[]), None
 TRIED = {
     "A shared phrase": ["cmu-ten", "cmu-first-ten", "two-ways"],
@@ -28,4 +29,5 @@ def rows(data: Path) -> Iterator[list[str]]:
             found = bench.run(protocol.trials, [NetworkMatcher(bench, network) for network in NETWORKS])
             start, linear, default = eers = [results.eer().value for results in found]
             shares = (start - default) / start, (linear - default) / start
-            yield [kind, name, *map(figure, eers), *(f"{round(100 * share)}%" for share in shares)]
+            pooled = (figure(results.pooled_eer().value) for results in found[::2])
+            yield [kind, name, *map(figure, eers), *(str(round(100 * share)) for share in shares), *pooled]

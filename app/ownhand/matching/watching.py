@@ -7,7 +7,7 @@ from ownhand.matching.template import Template
 
 State: TypeAlias = Literal["owner", "unsure", "stranger"]
 
-EXPECTED_SHARE = 0.45
+EXPECTED_SHARE = 0.425
 """A sample adds suspicion if it scores below this share of the owner's usual score. More catches and alarms more."""
 FEW_PEOPLE = 4, 8
 """That level is scaled by (n + 4) / (n + 8) with n other people, since cautious thresholds lower real scores."""

@@ -59,7 +59,7 @@ SHARED_PHRASE = Text(
     owner_faster=0, other_keyboard=0.04, toward_average=(0.5, 1), impostor_distance=1.73, stranger_slower=0.35
 )
 OWN_TEXT = Text(
-    owner_faster=0.14, other_keyboard=0.18, toward_average=(0.5, 1.8), impostor_distance=1.8, stranger_slower=0.45
+    owner_faster=0.14, other_keyboard=0.18, toward_average=(0.5, 1.8), impostor_distance=1.82, stranger_slower=0.45
 )
 TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=2.2)
 """On a touch screen. Strangers get no handicap, since a PIN takes little practice."""
@@ -96,7 +96,7 @@ SHIFT_ODDS = -2.5
 """The log prior odds that strangers differ from the company as a whole, in one summary such as speed."""
 PRACTICE_LAG = 20.0
 """What is added to them for each unit by which the company sped up more than the user did, as newcomers do."""
-NEARER = 0.09
+NEARER = 0.08
 """See `Prior.nearer`."""
 IMPOSTOR_WEIGHT = 0.001
 """However good the company, a threshold lets in at most `target_fmr / IMPOSTOR_WEIGHT` of the impostors."""
