@@ -118,8 +118,8 @@ def test_no_company_lets_in_many_more_strangers_or_shuts_the_owner_out(data_dir,
     real, (owners_alone, strangers_alone) = real_people(data_dir, name)
     rng = np.random.default_rng(seed)
     owners, strangers = real.rates([rows for make, ids in groups for rows in make(real, ids, rng)])
-    assert strangers <= strangers_alone + max(2 * real.target, 0.01), groups
-    assert owners >= owners_alone - 0.25, groups
+    assert strangers <= strangers_alone + max(1.5 * real.target, 0.01), groups
+    assert owners >= owners_alone - 0.2, groups
 
 
 @pytest.mark.parametrize("name", ["zju-gait", "lfw-dlib"])
@@ -203,6 +203,11 @@ def scripted_typists(real, rng):
     return centres * rng.lognormal(0, 0.15, (25, real.enrol, 11, 2)) + 0 * real.people[0][0]
 
 
+def real_values_in_other_places(real, rng):
+    centres = rng.permuted(np.array([rows[0] for rows in real.bystanders[:40]]), axis=1)
+    return [centre * rng.lognormal(0, 0.15, (10, len(centre))) for centre in centres]
+
+
 def another_camera(real, rng):
     shift = rng.normal(0, real.people[0].std() / 2, real.people[0].shape[1])
     return [rows[: real.enrol] + shift for rows in real.bystanders[:30]]
@@ -223,10 +228,11 @@ def three_times_as_different(real, rng):
         *(("typing", make) for make in (other_timings(1, 1.3), other_timings(0.6, 1), scripted_typists)),
         *((name, make) for name in ("lfw-faces", "lfw-dlib", "an4-voices") for make in (another_camera, centred)),
         ("zju-gait", three_times_as_different),
+        ("zju-gait", real_values_in_other_places),
         ("an4-voices", three_times_as_different),
     ],
 )
 def test_company_that_is_only_a_little_different_lets_in_few_more_strangers(data_dir, name, company):
     real, (_, alone) = real_people(data_dir, name)
     _, strangers = real.rates(company(real, np.random.default_rng(0)))
-    assert strangers <= alone + max(2.5 * real.target, 0.005)
+    assert strangers <= alone + max(1.5 * real.target, 0.005)

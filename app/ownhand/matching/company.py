@@ -6,12 +6,16 @@ calibrated as someone alone.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ownhand.inputs.base import Floats, Input, Observation, Others
 from ownhand.matching import parameters
+from ownhand.matching.calibration import people_needed
+
+_FEW = ceil(people_needed(0.1))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,4 +71,7 @@ def _of_users_sort(from_user: Floats, from_people: Floats, people_from_user: Flo
     reach = np.minimum(neighbours, 2 * np.median(people_from_user[:3]))
     gaps = np.flatnonzero(people_from_user[3:] > parameters.OUTSIDER**0.5 * people_from_user[2:-1])
     last = people_from_user[gaps[0] + 2 if len(gaps) else -1]
+    # If most lie that far beyond the nearest few, there are two populations, even where a third fills the gap.
+    beyond_few = parameters.OUTSIDER * people_from_user[:_FEW].max()
+    last = min(last, beyond_few) if np.median(people_from_user) > beyond_few else last
     return np.asarray(from_user <= np.minimum(parameters.OUTSIDER * reach, last))

@@ -64,6 +64,16 @@ def draw(pool: Floats, count: int, rng: np.random.Generator) -> Floats:
     return pool.take(order, axis=0, mode="wrap")
 
 
+def _seems_made_up(company: Sample, prior: Prior) -> bool:
+    """Tell whether company that its kind already distrusts varies most in other values than the user does."""
+    if prior.shift or not prior.impostor_weight:  # a kind with `shift` has compared the noise itself
+        return False
+    sizes = np.array([np.abs(rows).mean(axis=0) for rows in (prior.within, company.deviations)])
+    logs = np.log(sizes + np.median(sizes, axis=1, keepdims=True) / 10 + 1e-9)
+    (expected, shared), (_, seen) = np.cov(logs, bias=True)
+    return bool(expected > parameters.UNEVEN_NOISE**2 and shared < parameters.LIKE_NOISE * np.sqrt(expected * seen))
+
+
 class Population:
     """Other people's rows, blended with the prior."""
 
@@ -71,6 +81,7 @@ class Population:
         sample = Sample(people, prior.centre)
         # Fewer people can't show whether they are of the user's sort, and would teach little anyway.
         trust = float(np.clip(4 - 4 * prior.mismatch(sample), 0, 1)) if len(people) >= 4 else 0
+        trust = 0 if trust and _seems_made_up(sample, prior) else trust
         self._sample = sample = sample if trust else Sample([], prior.centre)
         self.prior = prior
         self.size = len(sample.counts)
