@@ -12,9 +12,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MOST_IN_A_BATCH = 128  # bounds how long the first of a batch waits, and how long its users stay locked
-QUIET_TURNS = int(
-    __import__("os").environ.get("TURNS", 8)
-)  # of the event loop: about as many as a request takes from its socket to a batch
+QUIET_TURNS = 5  # of the event loop: about as many as a request takes from its socket to a batch
 SLOW_FAILURE_SECONDS = 1  # after one this slow, the jobs behind fail too instead of waiting as long again
 
 
