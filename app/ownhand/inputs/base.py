@@ -57,6 +57,11 @@ class Examples:
     """In (0, 1]: a threshold lets in at most `target_fmr / impostor_weight` of the impostors."""
     negligible_fnmr: float = 0.0005
     """Company doesn't lower a threshold for the sake of less than about this share of the owner's attempts."""
+    last_weight: float = 0.0
+    """If not 0, the last feature is kept out of training, and added to the output with this weight.
+
+    It is for a model fitted to real people. On synthetic examples, training would find it of no use.
+    """
 
 
 def evenly(observations: Sequence[Observation], count: int) -> list[Observation]:

@@ -13,6 +13,7 @@ from ownhand.matching.calibration import bounded, fit_curve, people_needed, to_s
 from ownhand.matching.company import choose_company
 from ownhand.matching.settings import NetworkSettings
 from ownhand.matching.template import Template
+from ownhand.network.activations import Array
 from ownhand.network.learning import Schedule, TrainingError, learn
 from ownhand.network.model import Network
 
@@ -85,11 +86,8 @@ def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random
 
     def start() -> Network:
         network = Network.random(shape, settings.activation, rng, shortcut=bool(settings.hidden))
-        if network.shortcut is None:
-            network.layers[-1].weights[:, 0] = examples.shortcut
-        else:
-            network.layers[-1].weights[:] = 0
-            network.shortcut[:] = examples.shortcut
+        network.layers[-1].weights[:] = 0
+        _plain_weights(network)[:] = examples.shortcut
         return network
 
     schedule = Schedule(**settings.model_dump(exclude={"hidden", "activation", "seed"}))
@@ -98,11 +96,22 @@ def _train_network(examples: Examples, settings: NetworkSettings, rng: np.random
         learning_rate=schedule.learning_rate * examples.rate_scale,
         weight_decay=schedule.weight_decay / examples.rate_scale,
     )
-    network = learn(start, examples.positives - centre, examples.negatives - centre, schedule, rng)
+    positives, negatives = examples.positives - centre, examples.negatives - centre
+    if examples.last_weight:
+        positives[:, -1] = negatives[:, -1] = 0
+    network = learn(start, positives, negatives, schedule, rng)
+    if examples.last_weight:
+        network.layers[0].weights[-1] = 0
+        _plain_weights(network)[-1] = examples.last_weight
     network.layers[0].biases[:] -= centre @ network.layers[0].weights
     if network.shortcut is not None:
         network.layers[-1].biases[:] -= centre @ network.shortcut
     return network
+
+
+def _plain_weights(network: Network) -> Array:
+    """Give a view of the weights that lead from the input straight to the output."""
+    return network.layers[0].weights[:, 0] if network.shortcut is None else network.shortcut
 
 
 def _as_stored(network: Network) -> Network:

@@ -10,7 +10,7 @@ from ownhand.inputs.base import Floats
 
 
 class Typists(NamedTuple):
-    """How people type, on the asinh scale. `benchmarks.accuracy.fitting` fits it.
+    """How people type, on the asinh scale. `benchmarks.fitting` fits it.
 
     Each entry has a value for holds, and one for the gaps from down to down. Spreads are standard deviations.
     """
@@ -31,11 +31,17 @@ class Typists(NamedTuple):
     steadiness: Floats
     """The spread of the log of people's noise."""
     likeness: Floats
-    """The spread of the log of the distance between two people: some are near in every key at once."""
+    """The spread of the log of the distance between two people, beyond chance: some are near in every key at once."""
 
 
-_FITTED = json.loads(files(__package__).joinpath("typists.json").read_text())["values"]
-TYPISTS = Typists(**{name: np.array(values, np.float32) for name, values in _FITTED.items()})
+def _fitted(name: str) -> dict[str, Floats]:
+    found = json.loads(files(__package__).joinpath(name).read_text())["values"]
+    return {key: np.array(values, np.float32) for key, values in found.items()}
+
+
+TYPISTS = Typists(**_fitted("typists.json"))
+COMPARATOR = _fitted("comparator.json")["weights"]
+"""The weights of the network in `comparator`, which the same script fits."""
 
 # The rest is set by hand.
 
@@ -49,19 +55,15 @@ class Text(NamedTuple):
     """The spread of the change in all of the user's holds, as on another keyboard."""
     toward_average: tuple[float, float]
     """Impostors' holds and gaps lie up to this share of the way from a quick user's to the average typist's."""
-    impostor_distance: float
-    """Scales how far impostors lie from the user. Less makes the threshold of someone alone stricter."""
     stranger_slower: float
     """The spread of how much slower than the people enrolled a stranger is, for lack of practice."""
+    impostor_distance: float = 1.53
+    """Scales how far impostors lie from the user. Less makes the threshold of someone alone stricter."""
 
 
-SHARED_PHRASE = Text(
-    owner_faster=0, other_keyboard=0.04, toward_average=(0.5, 1), impostor_distance=1.73, stranger_slower=0.35
-)
-OWN_TEXT = Text(
-    owner_faster=0.14, other_keyboard=0.18, toward_average=(0.5, 1.8), impostor_distance=1.82, stranger_slower=0.45
-)
-TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=2.2)
+SHARED_PHRASE = Text(owner_faster=0, other_keyboard=0.04, toward_average=(0.5, 1), stranger_slower=0.35)
+OWN_TEXT = Text(owner_faster=0.14, other_keyboard=0.18, toward_average=(0.5, 1.8), stranger_slower=0.45)
+TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=2.0)
 """On a touch screen. Strangers get no handicap, since a PIN takes little practice."""
 
 KNEE_MS = 46.0
@@ -70,6 +72,8 @@ DRIFT = 0.17
 """How far one person changes over time, as a share of how far people differ."""
 SCATTER = 0.4
 """See `Prior.scatter`."""
+COMPARATOR_WEIGHT = 0.6
+"""What the comparator's log-odds count beside the user's own network's, with which they share much evidence."""
 
 # Synthetic impostors, on whom someone alone is calibrated.
 
@@ -86,7 +90,7 @@ FEWEST_TYPISTS = 12
 """Fewer people may hold none of the user's lookalikes, or all be a few testers on several days."""
 HALF_TRUSTED = 9.5
 """With n people, the impostors keep a weight of at least 1 / (1 + (n / HALF_TRUSTED)⁴) in the threshold."""
-TRUST_RATE = 3.0
+TRUST_RATE = 6.0
 """The impostors' weight is exp(-TRUST_RATE * (evidence - 1)), for evidence that the company shares the user's text."""
 ATYPICAL = 1.8
 """Company is left out if the mean squared z-score of the user's summaries is this much over that evidence."""
@@ -96,8 +100,6 @@ SHIFT_ODDS = -2.5
 """The log prior odds that strangers differ from the company as a whole, in one summary such as speed."""
 PRACTICE_LAG = 20.0
 """What is added to them for each unit by which the company sped up more than the user did, as newcomers do."""
-NEARER = 0.08
-"""See `Prior.nearer`."""
 IMPOSTOR_WEIGHT = 0.001
 """However good the company, a threshold lets in at most `target_fmr / IMPOSTOR_WEIGHT` of the impostors."""
 OTHER_DAY = 1.7
@@ -113,7 +115,7 @@ TAPPERS = TYPISTS._replace(
 
 TOUCH_BY_TYPING = 0.35
 """The spread of the noise that all taps of one typing share, as from the grip."""
-TOUCH_IMPOSTOR_DISTANCE = 1.75
+TOUCH_IMPOSTOR_DISTANCE = 1.55
 """Scales how far impostors' touch lies from the user's. Less makes the threshold of someone alone stricter."""
 TOUCH_PERSONAL = 2.0
 """How much of the user's offset, and of their pattern over the keys, can be their own. The rest is the layout's."""

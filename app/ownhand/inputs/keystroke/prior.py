@@ -106,7 +106,6 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool, ta
         within=within,
         between=people - people.mean(axis=0),
         impostors=many.typings(impostors, tick, np.minimum(noise, np.sqrt(noise))),
-        nearer=parameters.NEARER,
         scatter=parameters.SCATTER,
         drift=parameters.DRIFT,
         fades=True,

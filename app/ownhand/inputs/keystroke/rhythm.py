@@ -1,7 +1,7 @@
 """The encoder for typings of a fixed text. An observation is [keys, 2] in ms: hold, and time since the last down."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 from typing import Any, ClassVar, Self
 
@@ -10,9 +10,9 @@ import numpy as np
 from ownhand.inputs.base import Encoder, Examples, Floats, Observation, Others, Unusable
 from ownhand.inputs.keystroke import parameters
 from ownhand.inputs.keystroke.company import population_of
+from ownhand.inputs.keystroke.comparator import ComparedDeviations
 from ownhand.inputs.keystroke.prior import typing_prior, views
 from ownhand.inputs.keystroke.taps import often_tapped
-from ownhand.inputs.variation.deviations import Deviations
 from ownhand.inputs.variation.examples import fit_deviations
 
 _OTHER_LENGTH = Unusable("wrong_text", "The text isn't as long as the one that the user enrolled.")
@@ -20,11 +20,11 @@ _OTHER_LENGTH = Unusable("wrong_text", "The text isn't as long as the one that t
 
 @dataclass(frozen=True, slots=True)
 class RhythmEncoder(Encoder):
-    version: ClassVar[int] = 4
+    version: ClassVar[int] = 5
     stackable: ClassVar[bool] = True
 
     keys: int
-    deviations: Deviations
+    deviations: ComparedDeviations
 
     def encode(self, observations: Sequence[Observation]) -> Floats:
         return self.deviations.encode(views(timings(observations)))
@@ -37,18 +37,18 @@ class RhythmEncoder(Encoder):
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
-        return cls(state["keys"], Deviations.restore(state))
+        return cls(state["keys"], ComparedDeviations.restore(state))
 
 
 def fit_rhythm(
     own: Sequence[Observation], others: Others, rng: np.random.Generator, *, shared_text: bool
-) -> tuple[Encoder, Examples]:
+) -> tuple[RhythmEncoder, Examples]:
     rows = timings(own)
     prior = typing_prior(rows, rng, shared_text=shared_text, tapped=often_tapped(own))
     people = each_persons_timings(others)
     population = population_of(rows, people, prior, [len(own[0]), len(own[0]) - 1], rng)
-    deviations, examples = fit_deviations(rows, population, rng)
-    return RhythmEncoder(len(own[0]), deviations), examples
+    deviations, examples = fit_deviations(ComparedDeviations, rows, population, rng)
+    return RhythmEncoder(len(own[0]), deviations), replace(examples, last_weight=parameters.COMPARATOR_WEIGHT)
 
 
 def each_persons_timings(people: Others) -> list[Floats]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,19 @@ from numpy.typing import NDArray
 from ownhand.inputs.base import Floats
 from ownhand.inputs.variation import parameters
 from ownhand.inputs.variation.whitening import fit_whitening, whiten
+
+_UNJUDGED_SCALE = 2.0**40  # at which every miss is about 0
+
+
+class Misses(NamedTuple):
+    """How some rows differ from the population and from the user."""
+
+    squashed: Floats
+    """Signed, and between -1 and 1: from the population, and from the nearest habit."""
+    costs: Floats
+    """Given the other values: against the population, and against that habit. Last, against it value by value."""
+    habits: NDArray[np.intp] | None
+    """Which habit each row is nearest to, if there are several."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +52,7 @@ class Deviations:
         offsets = [rows - centre for rows, centre in zip(groups, centres, strict=True)]
         scales = parameters.SQUASH * np.array([np.abs(rows).mean(axis=0) for rows in offsets])
         scales[0] *= parameters.POPULATION_SQUASH  # being far from everybody is what makes a row rare
-        scales[:, ~judged] = 1e12
+        scales[:, ~judged] = _UNJUDGED_SCALE
         population, *own = (np.tanh(rows / scale) for rows, scale in zip(offsets, scales, strict=True))
         axes, gains = zip(*(fit_whitening(rows, most_axes, rng) for rows in (population, np.vstack(own))), strict=True)
         gain = np.array(gains, np.float32).reshape(2, 1, 1) / np.float32(parameters.TAILS**0.5)
@@ -51,17 +64,30 @@ class Deviations:
         costs = encoded[nearest, length : 3 * length].mean(axis=0).reshape(2, length)
         return replace(model, stand_ins=np.vstack([others[nearest].mean(axis=0), costs])[:, None])
 
+    @property
+    def is_stack(self) -> bool:
+        """Whether it holds several users' models, and takes a row for each."""
+        return self.gains.ndim > 3
+
+    @property
+    def judged(self) -> NDArray[np.bool_]:
+        """Which values count, in a row for each user."""
+        return np.asarray(self.scales[0, ..., 0, :] < _UNJUDGED_SCALE)
+
     def encode(self, rows: Floats) -> Floats:
-        """Give each value's signed miss, its cost, and its cost given the others; then the row's rarity and habit."""
-        if self.gains.ndim > 3:  # a stack of users' models, and a row for each
+        return self.features(self.misses(rows))
+
+    def misses(self, rows: Floats) -> Misses:
+        if self.is_stack:
             rows = rows[:, None]
         missing = np.isnan(rows)
         if incomplete := missing.any():
             rows = np.where(missing, self.stand_ins[0], rows)
         offsets = (rows - self.centres) / self.scales
-        habits: list[Floats] = []
+        habits = None
         if len(offsets) > 2:
-            offsets, habits = self._nearest_habit(offsets)
+            habits = (np.log1p(offsets[1:] ** 2).sum(axis=-1) + self._widths() / 2).argmin(axis=0)
+            offsets = np.array([offsets[0], _of_habit(offsets, habits)])
         squashed = np.tanh(offsets)
         plain = offsets[1:] * (parameters.SQUASH / parameters.TAILS**0.5)
         costs = np.concatenate([whiten(squashed, self.axes) * self.gains, plain])
@@ -74,10 +100,20 @@ class Deviations:
                 + np.maximum(missing.sum(axis=-1, keepdims=True, dtype=np.float32) - 2, 0) / parameters.MISSING_DOUBLES
             )
             np.copyto(costs[1:], self.stand_ins[1:] * surcharge, where=missing)
+        return Misses(squashed, costs, habits)
+
+    def features(self, misses: Misses) -> Floats:
+        """Give each value's signed miss, its cost given the others, and its cost; then the row's rarity and habit."""
+        squashed, costs, habits = misses
         rarity = costs[0].sum(axis=-1, keepdims=True) / 4
-        signed = squashed[0 if habits else 1] * parameters.SIGNED_GAIN
-        encoded = np.concatenate([signed, costs[1], costs[2], rarity, *habits], axis=-1)
-        return encoded.reshape(len(rows), encoded.shape[-1])
+        one_hot = [] if habits is None else [np.eye(len(self.centres) - 1, dtype=np.float32)[habits]]
+        signed = squashed[0 if one_hot else 1] * parameters.SIGNED_GAIN
+        encoded = np.concatenate([signed, costs[1], costs[2], rarity, *one_hot], axis=-1)
+        return encoded.reshape(len(encoded), encoded.shape[-1])
+
+    def of_habit(self, values: Floats, misses: Misses) -> Floats:
+        """Of `centres` or `scales`, give those of each row's nearest habit."""
+        return values[1] if misses.habits is None else _of_habit(values, misses.habits)
 
     def plain_matcher(self, rarity: float = 1.0) -> Floats:
         """Give weights on an encoded row that make a robust likelihood ratio of the user against the population."""
@@ -99,9 +135,6 @@ class Deviations:
         """Give the log of each habit's volume, on the scale of the costs. A wide habit is easier to match."""
         return np.asarray(np.log(self.scales[1:]).sum(axis=-1))
 
-    def _nearest_habit(self, offsets: Floats) -> tuple[Floats, list[Floats]]:
-        """Keep the offsets from the population and from each row's likeliest habit, and give that habit as one-hot."""
-        costs = np.log1p(offsets[1:] ** 2).sum(axis=-1) + self._widths() / 2
-        habits = costs.argmin(axis=0)
-        offsets[1] = offsets[habits + 1, *np.indices(habits.shape, sparse=True)]
-        return offsets[:2], [np.eye(len(costs), dtype=np.float32)[habits]]
+
+def _of_habit(values: Floats, habits: NDArray[np.intp]) -> Floats:
+    return np.asarray(np.take_along_axis(values, habits[None, ..., None] + 1, axis=0)[0])

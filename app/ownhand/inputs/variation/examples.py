@@ -1,5 +1,7 @@
 """The rows that a network learns from, and those that it is calibrated on."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from ownhand.inputs.base import Examples, Floats
@@ -8,10 +10,17 @@ from ownhand.inputs.variation.deviations import Deviations
 from ownhand.inputs.variation.owner import average, fit_habits, real_share, recency, sample_weights
 from ownhand.inputs.variation.population import Population, draw
 
+Model = TypeVar("Model", bound=Deviations)
+
 
 def fit_deviations(
-    own: Floats, population: Population, rng: np.random.Generator, rarity: float = 1.0, axes: int = parameters.AXES
-) -> tuple[Deviations, Examples]:
+    encoder: type[Model],
+    own: Floats,
+    population: Population,
+    rng: np.random.Generator,
+    rarity: float = 1.0,
+    axes: int = parameters.AXES,
+) -> tuple[Model, Examples]:
     """Fit the user's encoder, and draw examples through it. `rarity` scales that feature's starting weight."""
     prior, count, trust = population.prior, len(population.between), 1 - population.prior_share
     habits = fit_habits(own, population)
@@ -22,7 +31,7 @@ def fit_deviations(
     negatives = prior.expand(_negatives(population, 2 * count, real, rng))
     # A value isn't judged if the user hardly ever gives it, such as the Enter of someone who clicks instead.
     judged = recency(len(own)) @ ~np.isnan(prior.expand(own)) >= parameters.RARELY_GIVEN
-    model = Deviations.fit(positives, draw(negatives, count, rng), judged, rng, axes)
+    model = encoder.fit(positives, draw(negatives, count, rng), judged, rng, axes)
 
     centres = np.array([habit.centre for habit in habits])
     # Impostors were drawn around the user's average. Each habit gets its share of them.

@@ -2,14 +2,14 @@
 
 PRIOR_WORTH = 5.0
 """How many real people the prior counts as."""
-SCALE_WORTH = 14.0
+SCALE_WORTH = 9.0
 """How many of the user's samples a typical person's spread counts as."""
 SHAPE_WORTH = 40.0
 """With this many samples, half of the user's synthetic examples deviate as their own samples did."""
 REAL_WORTH = 60.0
 """With this many samples, half of all examples are real samples as they are. Fewer may all be of one sitting."""
-MEMORY = 9.0
-"""The age, in samples, at which a typing has half the weight of the latest. A twelfth of the samples held is added."""
+MEMORY = 6.0
+"""The age, in samples, at which a typing has half the weight of the latest. A seventh of the samples held is added."""
 WANDER = 0.5
 """How far the centre moves between days, in the user's own mean deviations."""
 NOVELTY = 0.4

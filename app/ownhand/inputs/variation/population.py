@@ -26,14 +26,14 @@ class Prior:
     """A pool of people's deviations from `centre`."""
     impostors: Floats
     """Samples of strangers who may be much like the user. A user who is alone is calibrated on them."""
-    nearer: float
-    """Calibration strangers move toward the user by this times the root of the prior's share."""
     scatter: float
     """Negatives are scattered by this share of `between`, since not all strangers are like those seen."""
     drift: float
     """How far one person changes over time, as a share of how far people differ."""
     fades: bool
     """Whether people change steadily, as with practice, so that old samples say less than new ones."""
+    nearer: float = 0.0
+    """Calibration strangers move toward the user by this times the root of the prior's share."""
     owner_change: Floats | None = None
     """A pool of further ways in which the user may change."""
     stranger_change: Floats | None = None

@@ -54,7 +54,7 @@ def fit_touch(
     keys = len(own[0])
     groups = [keys, keys - 1, *[keys] * len(scale.fields)]
     population = population_of(_rows(own, scale), [_rows(person, scale) for person in others], prior, groups, rng)
-    deviations, examples = fit_deviations(_rows(own, scale), population, rng, axes=parameters.TOUCH_AXES)
+    deviations, examples = fit_deviations(Deviations, _rows(own, scale), population, rng, axes=parameters.TOUCH_AXES)
     return TouchEncoder(scale, deviations), replace(
         examples, rate_scale=max(examples.rate_scale, parameters.TOUCH_RATE_SCALE)
     )

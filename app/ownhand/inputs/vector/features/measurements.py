@@ -62,7 +62,7 @@ def fit_measurements(
         return fit_measurements(own, [], rng)
 
     trust = 1 - population.prior_share  # rarity means nothing among people made up around the user
-    deviations, examples = fit_deviations(rows, population, rng, rarity=trust)
+    deviations, examples = fit_deviations(Deviations, rows, population, rng, rarity=trust)
     examples = replace(examples, rate_scale=max(trust * examples.rate_scale, 0.01))
     if not others or len(own) < parameters.RANKED_FROM or own.shape[1] > MOST_FEATURES:
         return Measurements(origin, unit, deviations, None), examples

@@ -66,8 +66,8 @@ def feature_prior(own: Floats, differences: Doubles, rng: np.random.Generator) -
         within,
         between,
         impostors.astype(np.float32),
-        parameters.NEARER,
-        parameters.SCATTER,
-        parameters.DRIFT,
+        nearer=parameters.NEARER,
+        scatter=parameters.SCATTER,
+        drift=parameters.DRIFT,
         fades=False,
     )

@@ -1,43 +1,18 @@
-"""Fit the prior on typists by its moments, and write it to the package.
+"""Fit the prior on typists by its moments."""
 
-Only two public sets have terms that allow it: the Bilingual Keystroke Dynamics Dataset and IIITBh.
-"""
-
-import argparse
 from collections import defaultdict
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ownhand.datafiles.reading import read_dataset
-from ownhand.evaluation.bench import Bench
-from ownhand.inputs.base import Floats, Unusable
-from ownhand.inputs.keystroke.rhythm import timings
+from ownhand.inputs.base import Floats
 
-FITTED = Path(__file__).resolve().parents[2] / "app/ownhand/inputs/keystroke/typists.json"
-SETS = "keystroke/bksd-phrase.csv", "keystroke/iiitbh.csv"
-CREDIT = (
-    "Fitted by benchmarks/accuracy/fitting.py to the Bilingual Keystroke Dynamics Dataset (Altwaijry 2023, MIT) "
-    "and IIITBh-keystroke (Mishra, Das and Pattnaik 2017, ODbL 1.0)."
-)
-SITTING = 10
-"""How many consecutive typings are taken for one sitting."""
+SITTING, SITTINGS = 10, 10
+"""How many consecutive typings are taken for one sitting, and how many of each person's first sittings are read."""
 QUANTILES = 128
 
 People: TypeAlias = list[Floats]
 """Each person's typings of one text, oldest first, as rows of holds and then gaps."""
-
-
-def read_people(path: Path) -> People:
-    """Keep the typings that have every timing, of people who have enough of them."""
-    dataset = read_dataset(path)
-    bench, people = Bench(dataset.inputs), []
-    for _, entries in sorted(dataset.people.items()):
-        found = (bench.extract(entry)["typing"] for entry in entries)
-        rows = timings([typing for typing in found if not isinstance(typing, Unusable)])
-        people.append(rows[~np.isnan(rows).any(axis=1)])
-    return [rows for rows in people if len(rows) >= 10 * SITTING]
 
 
 def columns(rows: Floats, view: int) -> Floats:
@@ -47,10 +22,10 @@ def columns(rows: Floats, view: int) -> Floats:
 
 
 def fit_view(sets: list[People], view: int) -> dict[str, Any]:
-    """Give each entry of `Typists` for holds or for gaps, from everybody's first ten sittings."""
+    """Give each entry of `Typists` for holds or for gaps."""
     found = defaultdict[str, list[Any]](list)
     for people in sets:
-        for start in range(0, 10 * SITTING, SITTING):
+        for start in range(0, SITTINGS * SITTING, SITTING):
             typings = columns(np.array([rows[start : start + SITTING] for rows in people]), view)
             means = typings.mean(axis=1)
             offsets = means - means.mean(axis=0)
@@ -63,6 +38,7 @@ def fit_view(sets: list[People], view: int) -> dict[str, Any]:
             found["typings"] += list(shared.ravel())
             found["noise"] += list(rest - np.median(rest, axis=1, keepdims=True))
             found["distances"] += list(np.log(apart[apart > 0] / np.median(apart)))  # one set has duplicates
+            found["chance"].append(1 / (2 * (means.shape[1] - 1)))  # the variance of a log distance over so many keys
 
     average = float(np.mean([means.mean() for means in found["means"]]))
     return {
@@ -72,7 +48,7 @@ def fit_view(sets: list[People], view: int) -> dict[str, Any]:
         "pattern": np.median([means.std() for means in found["means"]]),
         "within_level": np.std(found["typings"]),
         **fit_noise(found["noise"], [np.clip(means - average, -1, 1) for means in found["means"]]),
-        "likeness": np.std(found["distances"]),
+        "likeness": np.sqrt(np.var(found["distances"]) - np.mean(found["chance"])),
     }
 
 
@@ -87,18 +63,7 @@ def fit_noise(sittings: list[Floats], heights: list[Floats]) -> dict[str, Any]:
     return {"within_key": quantiles, "noise_slope": slope, "steadiness": terms.std()}
 
 
-def fit(data: Path) -> dict[str, list[Any]]:
-    sets = [read_people(data / name) for name in SETS]
+def fit_typists(sets: list[People]) -> dict[str, list[Any]]:
+    """Give the entries of `Typists`."""
     holds, gaps = (fit_view(sets, view) for view in (0, 1))
-    return {name: np.array([holds[name], gaps[name]], float).round(3).tolist() for name in holds}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA_FOLDER")
-    lines = ",\n".join(f'    "{name}": {values}' for name, values in fit(parser.parse_args().data).items())
-    FITTED.write_text(f'{{\n  "credit": "{CREDIT}",\n  "values": {{\n{lines}\n  }}\n}}\n')
-
-
-if __name__ == "__main__":
-    main()
+    return {name: [holds[name], gaps[name]] for name in holds}
