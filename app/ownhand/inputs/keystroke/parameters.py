@@ -53,16 +53,14 @@ class Text(NamedTuple):
     """The spread of how much faster the user gets, as a share of how far a gap is above the knee."""
     other_keyboard: float
     """The spread of the change in all of the user's holds, as on another keyboard."""
-    toward_average: tuple[float, float]
-    """Impostors' holds and gaps lie up to this share of the way from a quick user's to the average typist's."""
     stranger_slower: float
     """The spread of how much slower than the people enrolled a stranger is, for lack of practice."""
-    impostor_distance: float = 1.53
+    impostor_distance: float
     """Scales how far impostors lie from the user. Less makes the threshold of someone alone stricter."""
 
 
-SHARED_PHRASE = Text(owner_faster=0, other_keyboard=0.04, toward_average=(0.5, 1), stranger_slower=0.35)
-OWN_TEXT = Text(owner_faster=0.14, other_keyboard=0.18, toward_average=(0.5, 1.8), stranger_slower=0.45)
+SHARED_PHRASE = Text(owner_faster=0, other_keyboard=0.04, stranger_slower=0.35, impostor_distance=1.53)
+OWN_TEXT = SHARED_PHRASE._replace(owner_faster=0.08, other_keyboard=0.13, impostor_distance=1.62)
 TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=2.0)
 """On a touch screen. Strangers get no handicap, since a PIN takes little practice."""
 
@@ -77,6 +75,8 @@ COMPARATOR_WEIGHT = 0.6
 
 # Synthetic impostors, on whom someone alone is calibrated.
 
+TOWARD_AVERAGE = 0.5, 1
+"""Their holds and gaps lie up to this share of the way from a quick user's to the average typist's."""
 PATTERN_POWER, PATTERN_SHARES = 0.2, ((0.1, 0.1), (0.7, 0.45))
 """Their distance is this power of the variances of the user's holds and gaps, within these shares of the usual."""
 INDEPENDENT_KEYS = 11
