@@ -60,7 +60,7 @@ class Text(NamedTuple):
 
 
 SHARED_PHRASE = Text(owner_faster=0, other_keyboard=0.04, stranger_slower=0.35, impostor_distance=1.53)
-OWN_TEXT = SHARED_PHRASE._replace(owner_faster=0.08, other_keyboard=0.13, impostor_distance=1.62)
+OWN_TEXT = SHARED_PHRASE._replace(owner_faster=0.08, other_keyboard=0.13, impostor_distance=1.58)
 TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=2.0)
 """On a touch screen. Strangers get no handicap, since a PIN takes little practice."""
 
