@@ -15,7 +15,7 @@ from ownhand.inputs.variation.deviations import Deviations, Misses
 from ownhand.network.model import Network
 
 SHAPE = 13, 16, 1
-_TIMINGS_AT_ONCE = 4096  # so that the hidden layer's signals stay in the processor's cache
+_TIMINGS_AT_ONCE = 8192  # so that the hidden layer's signals stay in the processor's cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class ComparedDeviations(Deviations):
         if len(rows) > step and not self.is_stack:
             return np.vstack([self.encode(rows[start : start + step]) for start in range(0, len(rows), step)])
         misses = self.misses(rows)
-        log_odds = pooled(_NETWORK.weighted_sum(self.described(misses)).reshape(rows.shape) * self.judged)
+        log_odds = pooled(_outputs(self.described(misses)).reshape(rows.shape) * self.judged)
         return np.concatenate([self.features(misses), log_odds[:, None]], axis=1, dtype=np.float32)
 
     def plain_matcher(self, rarity: float = 1.0) -> Floats:
@@ -62,4 +62,12 @@ def _views(length: int) -> tuple[Floats, Floats]:
     return views[:, None], views.T @ (views / views.sum(axis=1, keepdims=True))
 
 
-_NETWORK = Network(SHAPE, "relu", COMPARATOR)
+def _outputs(rows: Floats) -> Floats:
+    """Give `Network.weighted_sum`. For so few neurons and so many rows, the transposed products are quicker."""
+    hidden, output = _LAYERS
+    signals = hidden.weights.T @ rows.T
+    signals += hidden.biases[:, None]
+    return np.asarray(output.weights[:, 0] @ np.maximum(signals, 0, out=signals) + output.biases, np.float32)
+
+
+_LAYERS = Network(SHAPE, "relu", COMPARATOR).layers
