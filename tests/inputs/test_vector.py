@@ -158,3 +158,10 @@ def test_with_many_samples_a_preference_for_two_values_is_learned(rng):
     genuine = owner(200)
     assert eer(scores(template, genuine), scores(template, strangers(person, 500))) < 0.05
     assert np.array_equal(scores(restored, genuine), scores(template, genuine))
+
+
+def test_timings_in_whole_milliseconds_are_recognised_as_copies(rng):
+    spec, usual = VectorInput(size=31), rng.uniform(60, 300, 31)
+    first, *later = (spec.trace(spec.extract(rng.normal(usual, 10).round().tolist())) for _ in range(500))
+    assert spec.is_copy(first, first[None])
+    assert not any(spec.is_copy(trace, first[None]) for trace in later)

@@ -121,7 +121,7 @@ def can_score_together(inputs: Mapping[str, Input]) -> bool:
 def score_together(
     inputs: Mapping[str, Input], packed: Sequence[bytes], samples: Sequence[Mapping[str, Observation]]
 ) -> list[Scored | None]:
-    """Score the n-th sample on the n-th template, as `Template.score` would. Templates of one layout share the work.
+    """Score the n-th sample on the n-th template, as `Template.judge` would. Templates of one layout share the work.
 
     None is for a sample that needs `Template` itself: one with touch, say, or beside one that is objected to.
     """

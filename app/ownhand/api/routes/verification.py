@@ -41,7 +41,8 @@ KeyHeader: TypeAlias = Annotated[
 async def verify(call: Verifier, address: Addressed, key: KeyHeader = "") -> Verdict:
     """Judge one sample. Every judgement is a 200: read `decision`. Scope: `verify`.
 
-    A sample that is sent a second time, as by pressing Execute again, is rejected as a `replay`.
+    A sample that is sent a second time, as by pressing Execute again, is rejected as a `replay`, unless it
+    is a short vector of rounded numbers.
     """
     return await verification.verify(
         call.runtime, address, await call.body(), key.encode("latin-1") or None, auto=False

@@ -11,7 +11,7 @@ _GROUPS = 16
 TRACE_TYPE = np.dtype((np.float32, _GROUPS))
 # A real sample can repeat exactly unless it has this many different values that aren't round, or this many of any sort.
 _FINE_VALUES = 8
-_ANY_VALUES = 48
+_ANY_VALUES = 24
 # A copy is this much nearer to its original than to the user's other samples, within these bounds,
 # which are shares of a typical value. Wider catches coarser rounding, and a very steady sensor.
 _NEARER = 0.02

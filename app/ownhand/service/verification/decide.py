@@ -1,11 +1,13 @@
 """Step 4: lockout, the replay check and the threshold. It reads and writes nothing."""
 
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ownhand.inputs.base import Input
 from ownhand.matching.calibration import threshold_of
-from ownhand.matching.replay import Recent, is_replay
+from ownhand.matching.replay import Recent, Trace, Traces, is_replay
 from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.service.verification.lockout import Lock, lock_of
 from ownhand.service.verification.verdicts import Decision, Reason, Verdict
@@ -19,6 +21,10 @@ class UserHistory:
 
     row: LockedUser
     recent: Recent
+
+    def has_seen(self, inputs: Mapping[str, Input], trace: Trace, enrolled: Sequence[Traces]) -> bool:
+        """Tell whether the sample is a replay, of an enrolled one or of a recent attempt's."""
+        return is_replay(inputs, trace, [*enrolled, self.recent.accepted, self.recent.others])
 
 
 class Decided(NamedTuple):
@@ -34,8 +40,7 @@ def decide(attempt: Attempt, user: UserHistory, now: float) -> Decided:
         row.rejected_at = now
     lock = lock_of(definition.lockout, row.rejects, row.rejected_at, now)
     fault: Reason | None = assessment.unusable.reason if assessment.unusable else None
-    earlier = [*assessment.enrolled_traces, user.recent.accepted, user.recent.others]
-    if is_replay(definition.inputs, assessment.trace, earlier):
+    if user.has_seen(definition.inputs, assessment.trace, assessment.enrolled_traces):
         fault = "replay"
     passes = assessment.score is not None and assessment.score >= threshold_of(attempt.submission.target_fmr)
     decision, reason = (

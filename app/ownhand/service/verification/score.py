@@ -8,6 +8,7 @@ from ownhand.inputs.base import Observation, Unusable
 from ownhand.matching import watching
 from ownhand.matching.branch import Scored
 from ownhand.matching.calibration import is_calibrated
+from ownhand.matching.packing import FormatError
 from ownhand.matching.replay import Trace, Traces, trace_of, unpack_traces
 from ownhand.matching.template import Template, can_score_together, score_together
 from ownhand.matching.window import pack_sample
@@ -17,6 +18,7 @@ from ownhand.service.runtime.runtime import Runtime
 from ownhand.service.verification.attempt import Assessment, Attempt
 from ownhand.storage.encryption import labels
 from ownhand.storage.encryption.cipher import KeyRing
+from ownhand.storage.errors import Damaged, UnknownKey
 from ownhand.storage.rows.verifying.claims import Claim
 from ownhand.storage.store import Store
 
@@ -47,7 +49,7 @@ def score_attempts(ring: KeyRing, attempts: Iterable[Attempt]) -> dict[Attempt, 
     scored: dict[Attempt, Scored | None] = {}
     for group in by_collection.values():
         if can_score_together(inputs := next(iter(group)).definition.inputs):
-            with suppress(Exception):  # it comes again below, where it fails only the user whose template is damaged
+            with suppress(Damaged, UnknownKey, FormatError):  # it comes again below, where it fails only its own user
                 packed = [_packed_template(ring, attempt, attempt.profile) for attempt in group]
                 scored.update(zip(group, score_together(inputs, packed, [*group.values()]), strict=True))
     assessments = each(lambda attempt: _assess(ring, attempt, samples[attempt], scored.get(attempt)), samples)

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from typing_extensions import TypedDict
 
 from ownhand.matching import watching
-from ownhand.matching.replay import is_replay
 from ownhand.matching.watching import State, Tally
 from ownhand.service.extraction import Request
 from ownhand.service.names import Address
@@ -89,7 +88,7 @@ def _add_evidence(
 ) -> Reason | None:
     inputs, user, recent = attempt.definition.inputs, history.row, history.recent
     for evidence, trace in watched.samples:
-        is_copy = is_replay(inputs, trace, [*watched.enrolled_traces, recent.accepted, recent.others])
+        is_copy = history.has_seen(inputs, trace, watched.enrolled_traces)
         if not is_copy:
             recent.remember(trace, accepted=False)
         state.tally = watching.add(state.tally, watching.FORGED if is_copy else evidence)
