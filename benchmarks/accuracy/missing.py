@@ -67,7 +67,7 @@ def rows(data: Path) -> Iterator[list[str]]:
     removals: dict[str, Removal] = {
         "None": at_random(0),
         **{f"{count}, at random": at_random(count) for count in (1, 4, 7, 8)},
-        "The 4 that help these strangers most against this user": partial(most_telling, 4),
+        **{f"The {count} that help these strangers most": partial(most_telling, count) for count in (2, 4)},
     }
     protocol, threshold = cmu_ten(data), threshold_of(0.01)
     bench = bench_of(protocol.inputs)

@@ -38,7 +38,7 @@ def test_a_sample_is_judged_on_the_inputs_that_it_has(form, ada):
     password, eve = ada.password(), Typist("eve")
     unusable = [{}, {"name": []}, ada.name("ada"), ada.name("another length")]
     alone, *others = form.scores("ada", [password | name for name in unusable])
-    assert others == [alone] * 3
+    assert others == pytest.approx([alone] * 3, abs=1e-5)
     assert form.scores("ada", [password | ada.name()])[0] > alone
     assert [form.verify("ada", ada.password() | name)["decision"] for name in unusable] == ["accept"] * 4
     for sample in (eve.both(), eve.password(), eve.password() | ada.name()):

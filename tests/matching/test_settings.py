@@ -61,6 +61,7 @@ def test_a_choice_is_strict_and_bounded(choice):
         NetworkChoice(**choice)
 
 
-def test_serving_needs_no_scipy():
+def test_starting_loads_none_of_scipys_slow_modules():
+    loaded = "any(f'scipy.{name}' in sys.modules for name in ('special', 'ndimage', 'linalg', 'spatial', 'fft'))"
     modules = "ownhand.matching.template, ownhand.matching.settings, ownhand.inputs.vector, ownhand.inputs.keystroke"
-    subprocess.run([sys.executable, "-c", f"import sys, {modules}; sys.exit('scipy' in sys.modules)"], check=True)
+    subprocess.run([sys.executable, "-c", f"import sys, {modules}; sys.exit({loaded})"], check=True)

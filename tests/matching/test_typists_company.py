@@ -14,10 +14,10 @@ PHRASE = "the rolling stones"
 
 
 @cache
-def nislab(data_dir):
-    """Give 18-key typings as [hands, person, typing, key, hold and gap], with one hand first."""
-    table = pd.read_csv(data_dir / "keystroke/nislab.csv.gz").query("phrase == 2")
-    downs, ups = (table[name].to_numpy(np.float32).reshape(-1, 2, 10, len(PHRASE)) for name in ("down", "up"))
+def nislab(data_dir, phrase=2):
+    """Give typings as [hands, person, typing, key, hold and gap], with one hand first."""
+    table = pd.read_csv(data_dir / "keystroke/nislab.csv.gz").query(f"phrase == {phrase}")
+    downs, ups = (table[name].to_numpy(np.float32).reshape(110, 2, 10, -1) for name in ("down", "up"))
     gaps = np.diff(downs, prepend=np.float32("nan"))
     return np.stack([np.maximum(ups - downs, 1), gaps], axis=-1).swapaxes(0, 1)
 
@@ -95,3 +95,9 @@ def test_a_typists_own_ids_from_other_days_do_not_shut_them_out(data_dir, real_p
     )
     assert owners >= alone - 0.1
     assert strangers < 0.02
+
+
+def test_a_one_handed_typist_among_many_who_use_both_hands(data_dir):
+    one_hand, both_hands = nislab(data_dir, 1)
+    _, strangers = rates(KeystrokeInput(phrase="leonardo dicaprio"), one_hand, lambda _: both_hands[25:70])
+    assert strangers < 0.025

@@ -38,7 +38,7 @@ def _ceiling(branches: Sequence[Branch], scores: NDArray[np.float64]) -> NDArray
     threshold = threshold_of(default_target_fmr(guarding)) if len(required) > 1 else parameters.STRICT_THRESHOLD
     ceiling = np.full(scores.shape[1], np.inf)
     for at, branch in required.items():
-        margin = parameters.LONE_MARGIN * (1 if branch.spec.population_limit else 2)
+        margin = parameters.LONE_MARGIN if branch.spec.population_limit else parameters.ALWAYS_LONE_MARGIN
         least = parameters.LEAST_SCORE + margin / (branch.people + 1) ** 2
         needed = min(max(branch.owner_score * parameters.USUAL_SHARE, least), threshold)
         ceiling = np.minimum(ceiling, scores[at] + threshold - needed)

@@ -18,9 +18,9 @@ WIDEST_GAP = 10.0
 LEAST_SCORE = 1.0
 """What every required input must score by itself, so that at most 10% of impostors pass who hold all the others."""
 LONE_MARGIN = 0.2
-"""With n other people behind an input, it must score this / (n + 1)² more, because its scores are less certain.
-
-It is doubled where other people can never be compared, as for an own password."""
+"""With n other people behind an input, it must score this / (n + 1)² more, because its scores are less certain."""
+ALWAYS_LONE_MARGIN = 0.4
+"""The same where other people can never be compared, as for an own password."""
 USUAL_SHARE = 1 / 3
 """It must also reach this share of the owner's usual score. On a strong input, that costs the owner nothing."""
 STRICT_THRESHOLD = 3.0

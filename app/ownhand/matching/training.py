@@ -58,7 +58,7 @@ def train_branch(
     if not np.isfinite(curve).all():
         raise TrainingError("The trained network's outputs aren't finite.")
     # A kind's own check of the company leans to safety, and on few people it often drops real ones.
-    fitting = examples.people if company.distinct >= people_needed(0.001) else len(company.comparable)
+    fitting = examples.people if company.distinct >= people_needed(0.01) else len(company.comparable)
     fits_nobody = company.distinct >= 4 * max(fitting, 1) and fitting < people_needed(0.1)
     owner_score = float(np.median(to_scores(curve, owner)))
     branch = Branch(spec, encoder, network, curve, examples.people, owner_score, fits_nobody)

@@ -55,12 +55,16 @@ class Text(NamedTuple):
     """The spread of the change in all of the user's holds, as on another keyboard."""
     stranger_slower: float
     """The spread of how much slower than the people enrolled a stranger is, for lack of practice."""
+    toward_average: tuple[float, float]
+    """Impostors' holds and gaps lie up to this share of the way from a quick user's to the average typist's."""
     impostor_distance: float
     """Scales how far impostors lie from the user. Less makes the threshold of someone alone stricter."""
 
 
-SHARED_PHRASE = Text(owner_faster=0, other_keyboard=0.04, stranger_slower=0.35, impostor_distance=1.53)
-OWN_TEXT = SHARED_PHRASE._replace(owner_faster=0.08, other_keyboard=0.13, impostor_distance=1.58)
+SHARED_PHRASE = Text(
+    owner_faster=0, other_keyboard=0.04, stranger_slower=0.35, toward_average=(0.5, 1), impostor_distance=1.5
+)
+OWN_TEXT = SHARED_PHRASE._replace(owner_faster=0.08, other_keyboard=0.13, toward_average=(0.5, 1.8))
 TAPPED_TEXT = SHARED_PHRASE._replace(stranger_slower=0, impostor_distance=2.0)
 """On a touch screen. Strangers get no handicap, since a PIN takes little practice."""
 
@@ -75,8 +79,6 @@ COMPARATOR_WEIGHT = 0.6
 
 # Synthetic impostors, on whom someone alone is calibrated.
 
-TOWARD_AVERAGE = 0.5, 1
-"""Their holds and gaps lie up to this share of the way from a quick user's to the average typist's."""
 PATTERN_POWER, PATTERN_SHARES = 0.2, ((0.1, 0.1), (0.7, 0.45))
 """Their distance is this power of the variances of the user's holds and gaps, within these shares of the usual."""
 INDEPENDENT_KEYS = 11
@@ -90,7 +92,7 @@ FEWEST_TYPISTS = 12
 """Fewer people may hold none of the user's lookalikes, or all be a few testers on several days."""
 HALF_TRUSTED = 9.5
 """With n people, the impostors keep a weight of at least 1 / (1 + (n / HALF_TRUSTED)⁴) in the threshold."""
-TRUST_RATE = 6.0
+TRUST_RATE = 2.0
 """The impostors' weight is exp(-TRUST_RATE * (evidence - 1)), for evidence that the company shares the user's text."""
 ATYPICAL = 1.8
 """Company is left out if the mean squared z-score of the user's summaries is this much over that evidence."""

@@ -96,7 +96,7 @@ def typing_prior(own: Floats, rng: np.random.Generator, *, shared_text: bool, ta
         * np.exp(typists.likeness[1] * many.normal(1))
     )
     # A quick user is taken to be quicker than most strangers. But where the user is slow, all may be, as with one hand.
-    slower = np.maximum(everybody - level, 0) * draws.each(parameters.TOWARD_AVERAGE)
+    slower = np.maximum(everybody - level, 0) * draws.each(text.toward_average)
     impostors = user + slower * rng.random((many.count, 1), np.float32)
     impostors += distances * differences(many, parameters.INDEPENDENT_KEYS)
 

@@ -94,11 +94,8 @@ class Deviations:
         costs *= costs
         costs = np.log1p(np.minimum(costs, parameters.LARGEST_SQUARE, out=costs), out=costs)
         if incomplete:
-            # Past the two that a typo loses, each costs more: whoever withholds many may have chosen them.
-            surcharge = (
-                1
-                + np.maximum(missing.sum(axis=-1, keepdims=True, dtype=np.float32) - 2, 0) / parameters.MISSING_DOUBLES
-            )
+            # The more are missing, the more each costs: whoever withholds them may have chosen them.
+            surcharge = 1 + missing.sum(axis=-1, keepdims=True, dtype=np.float32) / parameters.MISSING_DOUBLES
             np.copyto(costs[1:], self.stand_ins[1:] * surcharge, where=missing)
         return Misses(squashed, costs, habits)
 

@@ -13,7 +13,7 @@ from ownhand.inputs.variation.population import Population, Prior, draw
 
 def recency(count: int) -> Floats:
     """Give weights for samples that are oldest first. They add up to 1."""
-    ages = np.arange(count)[::-1] / (parameters.MEMORY + count / 7)
+    ages = np.arange(count)[::-1] / (parameters.MEMORY + parameters.MEMORY_GROWTH * count)
     weights = 1 / (1 + ages**4)
     return np.asarray(weights / weights.sum(), np.float32)
 

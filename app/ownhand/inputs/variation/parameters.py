@@ -8,8 +8,8 @@ SHAPE_WORTH = 40.0
 """With this many samples, half of the user's synthetic examples deviate as their own samples did."""
 REAL_WORTH = 60.0
 """With this many samples, half of all examples are real samples as they are. Fewer may all be of one sitting."""
-MEMORY = 6.0
-"""The age, in samples, at which a typing has half the weight of the latest. A seventh of the samples held is added."""
+MEMORY, MEMORY_GROWTH = 6.0, 1 / 7
+"""The age, in samples, at which a typing has half the weight of the latest, and what each sample held adds."""
 WANDER = 0.5
 """How far the centre moves between days, in the user's own mean deviations."""
 NOVELTY = 0.4
@@ -45,7 +45,7 @@ RARELY_GIVEN = 0.2
 NEAREST_ONE_IN = 16
 """A missing value counts as it does for the one stranger in so many who is nearest to the user."""
 MISSING_DOUBLES = 22
-"""Past the first two, so many missing values double the cost of each."""
+"""So many missing values double the cost of each."""
 
 UNEVEN_NOISE, LIKE_NOISE = 0.25, 0.4
 """If the log of the user's noise has this spread over the values, distrusted company's must correlate so with it."""

@@ -50,10 +50,9 @@ COSINE_GAIN = 4.0
 BETWEEN = 1.4
 """People are taken to differ by this many times what one person's samples do,"""
 BY_SIZE = 0.36
-"""and by this share of a feature's size, unless the features look standardised."""
-PERSONAL, STANDARDISED = 0.42, (2.7, 5.0)
-"""If they do, the nearest impostors differ by this share of their size, but within these multiples of one person's
-spread, and never by more than the whole size."""
+"""and by this share of a feature's size. If the features look standardised, the nearest differ by the whole size."""
+MOST_DEVIATIONS = 2.7
+"""Sizes move the nearest impostors by at most this many of the user's standard deviations, in the median feature."""
 EVEN_SPREADS = 0.92
 """The least evenness of standardised features' standard deviations, given many samples."""
 NEAREST_IMPOSTOR = 0.2
@@ -68,7 +67,7 @@ DRIFT = 0.7
 # Raw features, with company.
 
 NEARER = 0.36
-"""See `Prior.nearer`. It is larger than for typing, since the network learns many features of few people by heart."""
+"""See `Prior.nearer`. The network learns many features of few people by heart."""
 SCATTER = 0.2
 """See `Prior.scatter`."""
 RARELY = 0.1
@@ -79,7 +78,7 @@ OUTLYING = 3.5
 """A feature counts for nothing if the user lies this many of the company's standard deviations from its mean."""
 LOOSEST = 1.5
 """The most that people are taken to differ, over what one person's samples do. Behaviour has shown 0.3 to 1.4."""
-IMPLAUSIBLE, IMPLAUSIBLE_WEIGHT = 0.4, 0.01
+IMPLAUSIBLE, IMPLAUSIBLE_WEIGHT = 0.6, 0.01
 """If less of their differences is kept, they may be made up, and the impostors keep at least that weight."""
 RANKED_FROM = 40
 """With this many samples of the user, the network also gets a score of the features' ranks."""

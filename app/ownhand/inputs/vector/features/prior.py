@@ -15,11 +15,14 @@ def guess_differences(own: Doubles) -> Doubles:
     values = np.median(own, axis=0)
     spread = np.median(np.abs(values - np.median(values)))
     if _looks_standardised(own):
-        # Their sizes may be the person's, or an offset that a model gives everybody, so they count only in part.
-        least, most = np.multiply(parameters.STANDARDISED, np.median(own.std(axis=0, ddof=1)))
-        nearest = min(spread, np.clip(parameters.PERSONAL * spread, least, most))
-        return np.full(len(values), nearest / parameters.NEAREST_IMPOSTOR)
-    return np.asarray(parameters.BY_SIZE * np.minimum(np.abs(values), spread))
+        guess = np.full(len(values), spread / parameters.NEAREST_IMPOSTOR)
+    else:
+        guess = parameters.BY_SIZE * np.minimum(np.abs(values), spread)
+    # A size may be the person's, or an offset that everybody shares, so it counts only up to a limit.
+    deviations = own.std(axis=0, ddof=min(len(own) - 1, 1))
+    known = (deviations > 0) & (guess > 0)
+    ratio = np.median(deviations[known] / guess[known]) if known.any() else np.inf
+    return np.asarray(guess * min(parameters.MOST_DEVIATIONS / parameters.NEAREST_IMPOSTOR * ratio, 1))
 
 
 def _looks_standardised(own: Doubles) -> bool:

@@ -7,10 +7,12 @@ import { verbatim } from "../verbatim.js";
 
 const SAME_PERSON =
   "They count as one person when thresholds are set, and each may pass as the others. Erase test accounts. " +
-  "If they should be different people, find out who enrolled under whose id, and have your back end reset that user.";
+  "With a weak input, such as a short text, different people can look alike, so check before you act. " +
+  "If the wrong person enrolled an account, have your back end reset it.";
 const FITS_NOBODY =
   "They may be made up, or come from another model, sensor or column order. They aren't used to judge anyone else. " +
-  "Erase test data. For a real person, correct the source, then have your back end reset them and enrol them again.";
+  "A few real people are just unusual, and need nothing. " +
+  "Erase test data. If the source was wrong, correct it, then have your back end reset them and enrol them again.";
 const OUT_OF_REACH =
   "The samples hold too little to tell this person from strangers, so expect rejects. " +
   "Use a longer text or more features, add an input, or choose a looser target.";
