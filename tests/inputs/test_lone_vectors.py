@@ -52,3 +52,20 @@ def test_padded_and_rectified_embeddings_accept_owners(data_dir, name, padding, 
     strangers, owners = rates([np.pad(rows, [(0, 0), (0, padding)]) for rows in real_vectors(data_dir, name)], 3)
     assert strangers < 0.003
     assert owners > least_owners
+
+
+def test_one_other_user_shows_that_a_large_offset_is_shared(data_dir):
+    offset = np.random.default_rng(1).normal(0, 0.5, 32).astype(np.float32)
+    people = [rows[:, :32] + offset for rows in real_vectors(data_dir, "lfw-dlib")]
+    attacks = np.concatenate([rows[:4] for rows in people[21:]])
+    templates = [train(VectorInput(size=32), list(rows[:3]), [list(people[20])]) for rows in people[:12]]
+    assert np.mean([accepted(template, attacks, 3) for template in templates]) < 0.003
+
+
+@pytest.mark.parametrize("others", [4, 8, 16])
+def test_a_few_people_who_lie_very_far_apart_do_not_shut_the_owner_out(others):
+    rng = np.random.default_rng(0)
+    own, *people = np.float32(rng.normal(size=(60, 1, 24)) + rng.normal(0, 0.05, (60, 50, 24)))
+    template = train(VectorInput(size=24), list(own[:5]), [list(rows[:5]) for rows in people[:others]])
+    assert accepted(template, own[5:], 3) > 0.9
+    assert accepted(template, np.concatenate(people[others:]), 3) == 0

@@ -203,6 +203,11 @@ def scripted_typists(real, rng):
     return centres * rng.lognormal(0, 0.15, (25, real.enrol, 11, 2)) + 0 * real.people[0][0]
 
 
+def real_people_moved_at_random(real, rng):
+    spread = np.concatenate(real.people).std(axis=0)
+    return [rows[: real.enrol] + rng.normal(0, 1.5 * spread) for rows in real.bystanders[:75]]
+
+
 def real_values_in_other_places(real, rng):
     centres = rng.permuted(np.array([rows[0] for rows in real.bystanders[:40]]), axis=1)
     return [centre * rng.lognormal(0, 0.15, (10, len(centre))) for centre in centres]
@@ -229,6 +234,7 @@ def three_times_as_different(real, rng):
         *((name, make) for name in ("lfw-faces", "lfw-dlib", "an4-voices") for make in (another_camera, centred)),
         ("zju-gait", three_times_as_different),
         ("zju-gait", real_values_in_other_places),
+        ("zju-gait", real_people_moved_at_random),
         ("an4-voices", three_times_as_different),
     ],
 )

@@ -87,7 +87,7 @@ def population_of(
 
     mine, *theirs = map(progress, timings)
     log_odds = parameters.SHIFT_ODDS + parameters.PRACTICE_LAG * max(float(np.median(theirs)) - mine, 0)
-    distrust = exp(-parameters.TRUST_RATE * max(evidence - 1, 0))
+    distrust = exp(-parameters.TRUST_RATE * max(evidence - parameters.LEAST_EVIDENCE, 0))
     weight = max(prior.impostor_weight, distrust, impostor_weight(len(people), parameters.HALF_TRUSTED))
     shift = partial(summaries.shift, log_odds, rng)
     return Population(people, replace(prior, impostor_weight=weight, shift=shift), rng)

@@ -92,8 +92,8 @@ FEWEST_TYPISTS = 12
 """Fewer people may hold none of the user's lookalikes, or all be a few testers on several days."""
 HALF_TRUSTED = 9.5
 """With n people, the impostors keep a weight of at least 1 / (1 + (n / HALF_TRUSTED)⁴) in the threshold."""
-TRUST_RATE = 2.0
-"""The impostors' weight is exp(-TRUST_RATE * (evidence - 1)), for evidence that the company shares the user's text."""
+TRUST_RATE, LEAST_EVIDENCE = 6.0, 2.3
+"""The impostors' weight is exp(-TRUST_RATE * (e - LEAST_EVIDENCE)), for evidence e that company shares the text."""
 ATYPICAL = 1.8
 """Company is left out if the mean squared z-score of the user's summaries is this much over that evidence."""
 FOLLOWED = 0.58

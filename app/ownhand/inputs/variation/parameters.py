@@ -47,7 +47,7 @@ NEAREST_ONE_IN = 16
 MISSING_DOUBLES = 22
 """So many missing values double the cost of each."""
 
-UNEVEN_NOISE, LIKE_NOISE = 0.25, 0.4
+UNEVEN_NOISE, LIKE_NOISE = 0.38, 0.4
 """If the log of the user's noise has this spread over the values, distrusted company's must correlate so with it."""
 OTHER_SORT = 3.5
 """Two ids whose values' spreads differ by this factor didn't measure the same thing."""

@@ -50,9 +50,10 @@ COSINE_GAIN = 4.0
 BETWEEN = 1.4
 """People are taken to differ by this many times what one person's samples do,"""
 BY_SIZE = 0.36
-"""and by this share of a feature's size. If the features look standardised, the nearest differ by the whole size."""
-MOST_DEVIATIONS = 2.7
-"""Sizes move the nearest impostors by at most this many of the user's standard deviations, in the median feature."""
+"""and by this share of a feature's size, unless the features look standardised."""
+PERSONAL, STANDARDISED = 0.42, (2.7, 5.0)
+"""If they do, the nearest impostors differ by this share of their size, but within these multiples of one person's
+spread, and never by more than the whole size."""
 EVEN_SPREADS = 0.92
 """The least evenness of standardised features' standard deviations, given many samples."""
 NEAREST_IMPOSTOR = 0.2
@@ -80,6 +81,8 @@ LOOSEST = 1.5
 """The most that people are taken to differ, over what one person's samples do. Behaviour has shown 0.3 to 1.4."""
 IMPLAUSIBLE, IMPLAUSIBLE_WEIGHT = 0.6, 0.01
 """If less of their differences is kept, they may be made up, and the impostors keep at least that weight."""
+FEWEST_IMPLAUSIBLE = 12
+"""Fewer such people are left out. Drawn toward the user, they would only shut the owner out."""
 RANKED_FROM = 40
 """With this many samples of the user, the network also gets a score of the features' ranks."""
 RIDGE, RANK_WEIGHT = 0.1, 2.0

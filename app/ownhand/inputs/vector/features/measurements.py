@@ -42,24 +42,32 @@ class Measurements:
 def fit_measurements(
     own: Doubles, others: Sequence[Doubles], rng: np.random.Generator
 ) -> tuple[Measurements, Examples]:
+    return _fit(own, others, guess_differences(own, others), rng)
+
+
+def _fit(
+    own: Doubles, others: Sequence[Doubles], guess: Doubles, rng: np.random.Generator
+) -> tuple[Measurements, Examples]:
     origin, unit = _units(own, others)
     rows, *people = (_scaled(person, origin, unit) for person in (own, *others))
-    differences = guess_differences(own) / unit / np.cosh(rows.mean(axis=0))
+    differences = guess / unit / np.cosh(rows.mean(axis=0))
     prior = feature_prior(rows, differences, rng)
     if others:
-        impostors = _scaled(_impostors(own, rng), origin, unit)
+        impostors = _scaled(_impostors(own, guess, rng), origin, unit)
         # The user's samples say nothing of a feature that never changes for them. The company's may, if it too has
         # that value at times, as with a sparse feature's zero.
         constant = (np.ptp(own, axis=0) == 0) & ((np.vstack(others) == own[0]).mean(axis=0) > parameters.RARELY)
         impostors[:, constant] = draw(np.vstack(people), len(impostors), rng)[:, constant]
         company = Sample(people, prior.centre)
         kept = plausible_share(company, parameters.NEAREST_IMPOSTOR * differences)
+        if kept < parameters.IMPLAUSIBLE and len(others) < parameters.FEWEST_IMPLAUSIBLE:
+            return _fit(own, [], guess, rng)
         weight = parameters.IMPLAUSIBLE_WEIGHT if kept < parameters.IMPLAUSIBLE else 0
         prior = replace(prior, impostors=impostors, impostor_weight=weight, mismatch=lambda _: mismatch(rows, company))
         people = drawn_in(rows, aligned(rows, people), kept)
     population = Population(people, prior, rng)
     if others and not population.size:  # company that was left out must not set the units either
-        return fit_measurements(own, [], rng)
+        return _fit(own, [], guess, rng)
 
     trust = 1 - population.prior_share  # rarity means nothing among people made up around the user
     deviations, examples = fit_deviations(Deviations, rows, population, rng, rarity=trust)
@@ -70,10 +78,10 @@ def fit_measurements(
     return Measurements(origin, unit, deviations, ranks), ranks.added_to(examples)
 
 
-def _impostors(own: Doubles, rng: np.random.Generator) -> Doubles:
+def _impostors(own: Doubles, guess: Doubles, rng: np.random.Generator) -> Doubles:
     """Draw impostors from the user's samples alone, in the features' own units."""
     origin, unit = _units(own, [])
-    impostors = feature_prior(_scaled(own, origin, unit), guess_differences(own) / unit, rng).impostors
+    impostors = feature_prior(_scaled(own, origin, unit), guess / unit, rng).impostors
     return np.asarray(origin + unit * np.sinh(impostors.clip(-6, 6), dtype=np.float64))
 
 

@@ -1,4 +1,6 @@
-"""What is assumed of other people's raw features. It rests on the user's own samples, so no company can widen it."""
+"""What is assumed of other people's raw features. It rests on the user's own samples, and no company can widen it."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,19 +12,18 @@ from ownhand.inputs.vector.geometry import Doubles, evenness
 _FEWEST_VALUES = 48  # fewer can't show whether features vary evenly
 
 
-def guess_differences(own: Doubles) -> Doubles:
-    """Guess how far people differ in each feature, from the sizes of one person's values."""
+def guess_differences(own: Doubles, others: Sequence[Doubles]) -> Doubles:
+    """Guess how far people differ in each feature, from the sizes of one person's values. Others can only lessen it."""
     values = np.median(own, axis=0)
     spread = np.median(np.abs(values - np.median(values)))
     if _looks_standardised(own):
-        guess = np.full(len(values), spread / parameters.NEAREST_IMPOSTOR)
-    else:
-        guess = parameters.BY_SIZE * np.minimum(np.abs(values), spread)
-    # A size may be the person's, or an offset that everybody shares, so it counts only up to a limit.
-    deviations = own.std(axis=0, ddof=min(len(own) - 1, 1))
-    known = (deviations > 0) & (guess > 0)
-    ratio = np.median(deviations[known] / guess[known]) if known.any() else np.inf
-    return np.asarray(guess * min(parameters.MOST_DEVIATIONS / parameters.NEAREST_IMPOSTOR * ratio, 1))
+        # Their sizes may be the person's, or an offset that a model gives everybody, so they count only in part.
+        # Anybody else who lies nearer than zero does shows that it is an offset.
+        personal = min([spread, *(np.median(np.abs(values - rows.mean(axis=0))) for rows in others)])
+        least, most = np.multiply(parameters.STANDARDISED, np.median(own.std(axis=0, ddof=1)))
+        nearest = min(spread, np.clip(parameters.PERSONAL * personal, least, most))
+        return np.full(len(values), nearest / parameters.NEAREST_IMPOSTOR)
+    return np.asarray(parameters.BY_SIZE * np.minimum(np.abs(values), spread))
 
 
 def _looks_standardised(own: Doubles) -> bool:
