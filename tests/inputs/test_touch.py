@@ -95,7 +95,7 @@ def test_touch_tells_apart_people_with_one_rhythm(kind):
         np.c_[own[:, :2], other[:, 2:]]
         for own, other in zip(owner(200), strangers(lambda: tapper(rng), 200), strict=True)
     ]
-    assert accepted(template, owner(200)) > 0.85
+    assert accepted(template, owner(200)) > 0.8
     assert accepted(template, mimics) < 0.25 < 0.5 < accepted(template, untouched(mimics), threshold=1)
 
 

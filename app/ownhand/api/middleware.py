@@ -43,6 +43,7 @@ class Middleware:
                 log.error("request failed", request_id=call.request_id, exc_info=error)
             if not call.status:
                 await response_of(problem, error)(scope, receive, call.send)
+            raised.__traceback__ = None  # its frames hold the body, in a cycle that is seldom collected
         finally:
             call.close()
             operation = call.operation or getattr(scope.get("route"), "name", None) or "other"
