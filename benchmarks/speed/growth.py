@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import psutil
+import psycopg
 
 from benchmarks.speed.beside_training import trainings
 from benchmarks.speed.common import Setup, Tables, median_ms, occasionals, posting, read_typists, table
@@ -61,7 +62,8 @@ def on_postgresql(setup: Setup) -> Tables:
         stack.callback((postgres := Postgres()).remove)
         every = _filled(stack, setup, postgres)
         for one in every:
-            one.site.sql("ANALYZE")
+            with psycopg.connect(one.site.database_url, autocommit=True) as connection:
+                connection.execute("VACUUM ANALYZE")  # or autovacuum would work through the copies during the rounds
         every[0].site.sql("CHECKPOINT")
         rounds = in_turns([partial(_verifying, one, setup.seconds) for one in every])
         yield "growth-postgresql", table(["Users", *_VERIFYING], _compared(every, rounds))
