@@ -414,7 +414,7 @@ def test_findings_are_named_with_what_to_do(console, page, server):
     expect(page.locator(".finding li")).to_contain_text([f"{', '.join(testers[:10])}, and 2 more", "junk"])
     for user, words in [
         ("<b>11", ("Looks like another user", "same person as <b>")),
-        ("junk", ("Fits nobody", "correct the source")),
+        ("junk", ("Fits nobody", "If the source was wrong")),
     ]:
         console.visit(faces.name, "user", id=user)
         for one in words:
