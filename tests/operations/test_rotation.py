@@ -26,7 +26,7 @@ def rotate_under_load(site, faces, person):
     done, decisions = threading.Event(), []
 
     def load():
-        while not done.is_set() and len(decisions) < 20_000:
+        while len(decisions) < (100 if done.is_set() else 20_000):  # enough that one reject decides nothing
             reply = faces.post(f"/users/{person.name}/verify", {"sample": person.vector()})
             decisions.append(ok(reply)["decision"])
             if len(decisions) % 20 == 1:
