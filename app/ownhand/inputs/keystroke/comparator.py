@@ -11,7 +11,7 @@ import numpy as np
 
 from ownhand.inputs.base import Floats
 from ownhand.inputs.keystroke.parameters import COMPARATOR
-from ownhand.inputs.variation.deviations import Deviations, Misses
+from ownhand.inputs.variation.deviations import Deviations, Misses, of_habit
 from ownhand.network.model import Network
 
 SHAPE = 13, 16, 1
@@ -37,7 +37,7 @@ class ComparedDeviations(Deviations):
         """Give the comparator's input: a row for each timing of each typing."""
         length = self.centres.shape[-1]
         views, same_view = _views(length)
-        centre, scale = (self.of_habit(values, misses) for values in (self.centres, self.scales))
+        centre, scale = (of_habit(values, misses.habits) for values in (self.centres, self.scales))
         columns = np.empty((SHAPE[0], *misses.squashed.shape[1:]), np.float32)
         # The timing's misses and costs, and the typing's means of them.
         columns[:2], columns[2:4] = misses.squashed, misses.costs[1:]

@@ -87,7 +87,7 @@ class Deviations:
         habits = None
         if len(offsets) > 2:
             habits = (np.log1p(offsets[1:] ** 2).sum(axis=-1) + self._widths() / 2).argmin(axis=0)
-            offsets = np.array([offsets[0], _of_habit(offsets, habits)])
+            offsets = np.array([offsets[0], of_habit(offsets, habits)])
         squashed = np.tanh(offsets)
         plain = offsets[1:] * (parameters.SQUASH / parameters.TAILS**0.5)
         costs = np.concatenate([whiten(squashed, self.axes) * self.gains, plain])
@@ -107,10 +107,6 @@ class Deviations:
         signed = squashed[0 if one_hot else 1] * parameters.SIGNED_GAIN
         encoded = np.concatenate([signed, costs[1], costs[2], rarity, *one_hot], axis=-1)
         return encoded.reshape(len(encoded), encoded.shape[-1])
-
-    def of_habit(self, values: Floats, misses: Misses) -> Floats:
-        """Of `centres` or `scales`, give those of each row's nearest habit."""
-        return values[1] if misses.habits is None else _of_habit(values, misses.habits)
 
     def plain_matcher(self, rarity: float = 1.0) -> Floats:
         """Give weights on an encoded row that make a robust likelihood ratio of the user against the population."""
@@ -133,5 +129,8 @@ class Deviations:
         return np.asarray(np.log(self.scales[1:]).sum(axis=-1))
 
 
-def _of_habit(values: Floats, habits: NDArray[np.intp]) -> Floats:
+def of_habit(values: Floats, habits: NDArray[np.intp] | None) -> Floats:
+    """Of values for the population and then each habit, give those of each row's nearest habit."""
+    if habits is None:
+        return np.asarray(values[1])
     return np.asarray(np.take_along_axis(values, habits[None, ..., None] + 1, axis=0)[0])
